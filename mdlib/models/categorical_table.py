@@ -15,7 +15,7 @@ from mdlib.data.cells import as_frame, columns_of, require_observed, resampled, 
 from mdlib.data.levels import MOST_LEVELS, has_numeric_levels, levels_of, possible_levels
 from mdlib.data.patterns import group_rows, require_pairs
 from mdlib.errors import DataError
-from mdlib.models.simplex import TINY, from_logits, to_logits
+from mdlib.models.simplex import FOOTHOLD, TINY, from_logits, to_logits
 
 MOST_COLUMNS = 30
 MOST_CELLS = 1_000_000
@@ -88,19 +88,25 @@ class CategoricalTable:
 
     def e_step(self, params: TableParams) -> Floats:
         """Share each row among the cells that it could be in, in proportion to their probabilities."""
-        row_probs = np.maximum(self._completions @ params.probs.ravel(), TINY)
-        return params.probs * ((self.counts / row_probs) @ self._completions).reshape(self.shape)
+        return params.probs * self._slopes(params)
 
     def m_step(self, counts: Floats) -> TableParams:
         return self._join([part / part.sum() for part in self._split(counts)])
 
     def draw_missing(self, params: TableParams, rng: np.random.Generator) -> Floats:
+        """The drawn counts. A cell that SEM has emptied gets a foothold, if filling it would raise ℓ."""
+        is_wanted = (params.probs == 0) & (self._slopes(params) > self.n_obs)
+        probs = np.where(is_wanted, FOOTHOLD / self.n_obs, params.probs)
         rows = np.repeat(np.arange(len(self.counts)), self.counts)
-        cells = _draw_cells(self._completions, params.probs, rows, rng)
+        cells = _draw_cells(self._completions, probs, rows, rng)
         return np.bincount(cells, minlength=params.probs.size).reshape(self.shape).astype(float)
 
     def draw_params(self, counts: Floats, rng: np.random.Generator) -> TableParams:
-        return self._join([rng.dirichlet(part + self.prior_rows / len(part)) for part in self._split(counts)])
+        drawn = self._join(
+            [rng.dirichlet(part + self.prior_rows / len(part)) for part in self._split(counts)]
+        )
+        # A draw that underflowed to 0 must not pass for an emptied cell.
+        return TableParams(np.maximum(drawn.probs, TINY))
 
     def fill(self, params: TableParams, rng: np.random.Generator | None = None) -> pd.DataFrame:
         """Without `rng`: the conditional mean for a column of numbers, and else the most probable level."""
@@ -139,6 +145,11 @@ class CategoricalTable:
     def margins(self, table: Floats) -> list[Floats]:
         """For each column, `table` summed over all the others."""
         return [np.moveaxis(table, j, 0).reshape(size, -1).sum(axis=1) for j, size in enumerate(self.shape)]
+
+    def _slopes(self, params: TableParams) -> Floats:
+        """∂ℓ / ∂p for each cell. Their average under p is n, so ℓ gains from a cell whose slope is above n."""
+        row_probs = np.maximum(self._completions @ params.probs.ravel(), TINY)
+        return ((self.counts / row_probs) @ self._completions).reshape(self.shape)
 
     def _split(self, table: Floats) -> list[Floats]:
         """The parts that are free to vary: the margins under independence, or else the whole table."""

@@ -6,6 +6,9 @@ from scipy.special import softmax
 from mdlib.arrays import Floats
 
 TINY = 1e-300
+# In SEM, a value that is once drawn for nobody would have probability 0, and never be drawn again. Counting
+# this many individuals there keeps it within reach.
+FOOTHOLD = 0.1
 
 
 def to_logits(probs: Floats) -> Floats:

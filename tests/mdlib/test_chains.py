@@ -1,6 +1,7 @@
 """SEM, Gibbs, Metropolis–Hastings and their diagnostics, against closed forms."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import signal, stats
 
@@ -8,6 +9,7 @@ from mdlib import (
     CategoricalTable,
     ConvergenceWarning,
     IntervalNormal,
+    Mixture,
     MultivariateNormal,
     NormalMean,
     autocorrelation,
@@ -15,6 +17,7 @@ from mdlib import (
     effective_size,
     em,
     gibbs,
+    make_mcar,
     metropolis_step,
     rhat,
     sem,
@@ -145,3 +148,34 @@ def test_metropolis_hastings_draws_a_gamma(propose, log_proposal):
         )
         draws.append(value)
     assert follows(draws[::20], stats.gamma(3))
+
+
+@pytest.mark.parametrize("kind", ["saturated", "independent", "mixture"])
+def test_sem_regains_a_level_that_is_only_ever_seen_in_sets(kind):
+    # By symmetry ℓ = 4 ln a + 16 ln(1 − a), whose maximum is at a = 0.2.
+    cells = {"x": ["a", "c"] * 20 + [{"a", "b"}, {"b", "c"}] * 80}
+    model = (
+        Mixture(cells, 1) if kind == "mixture" else CategoricalTable(cells, independent=kind != "saturated")
+    )
+    start = {"probs": np.reshape([0.5, 1e-12, 0.5], model.start().probs.shape)}
+    assert sem(model, start=start, rng=0).params.probs.ravel() == pytest.approx([0.2, 0.6, 0.2], abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.filterwarnings("ignore::mdlib.ConvergenceWarning")
+def test_sem_on_a_sparse_table_loses_no_cell_that_the_maximum_needs(seed):
+    rng = np.random.default_rng(seed)
+    model = CategoricalTable(make_mcar(rng.integers(3, size=(200, 3)).astype(float), 0.5, rng=rng))
+    needed = em(model, tol=1e-6).params.probs > 1 / 200
+    assert sem(model, rng=rng).params.probs[needed].min() > 0
+
+
+def test_sem_regains_a_poisson_rate_that_was_drawn_as_zero():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": rng.normal(np.repeat([0, 4], 200)), "count": rng.poisson(0.3, 400)})
+    model = Mixture(frame, 2, families={"count": "poisson"})
+    start = {"mean": [[0], [4]], "sd": [[1], [1]], "rate": [[0], [0.3]]}
+    best = em(model, rng=0)
+    assert model.align(sem(model, start=start, rng=rng).params, best.params).rate == pytest.approx(
+        best.params.rate, abs=0.02
+    )

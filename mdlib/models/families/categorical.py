@@ -10,10 +10,7 @@ from mdlib.arrays import Floats, Ints
 from mdlib.data.cells import require_observed
 from mdlib.data.levels import encode, levels_of, require_repeats
 from mdlib.models.families.discrete import Coded, DiscreteCells, pick
-from mdlib.models.simplex import TINY, from_logits, to_logits
-
-# In SEM, a level that is once drawn no members would never get one again. This many keep it within reach.
-FOOTHOLD = 0.1
+from mdlib.models.simplex import FOOTHOLD, TINY, from_logits, to_logits
 
 
 class Categorical:
@@ -29,6 +26,7 @@ class Categorical:
         self.rough = {"probs": np.concatenate([np.full(len(own), 1 / len(own)) for own in self.levels])}
         self.n_params = len(names) - len(columns)
         self._bind(columns)
+        self._may_occur = self._cells.counts(np.zeros((1, len(names))), counts[None]) > 0
 
     def _bind(self, columns: list[pd.Series]) -> None:
         coded = []
@@ -51,8 +49,7 @@ class Categorical:
 
     def statistics(self, params: Any, members: Floats, rng: np.random.Generator | None = None) -> Floats:
         counts = self._cells.counts(_log_probs(params), members, rng)
-        is_movable = rng is not None and len(members) > 1
-        return np.maximum(counts, FOOTHOLD * counts.any(axis=0)) if is_movable else counts
+        return counts if rng is None else np.maximum(counts, FOOTHOLD * self._may_occur)
 
     def maximise(self, counts: Floats) -> dict[str, Floats]:
         parts = self._cells.split(np.maximum(counts, TINY))

@@ -12,7 +12,7 @@ from mdlib.data.cells import is_number, refuse, refuse_column, require_observed
 from mdlib.data.levels import distinct_cells, members
 from mdlib.errors import DegenerateError
 from mdlib.models.families.discrete import Coded, DiscreteCells, pick
-from mdlib.models.simplex import TINY
+from mdlib.models.simplex import FOOTHOLD, TINY
 
 MOST_VALUES = 2_000_000
 
@@ -48,7 +48,12 @@ class Poisson:
         return self._cells.log_densities(self._log_probs(params))
 
     def statistics(self, params: Any, members: Floats, rng: np.random.Generator | None = None) -> Floats:
-        return self._cells.counts(self._log_probs(params), members, rng)
+        counts = self._cells.counts(self._log_probs(params), members, rng)
+        if rng is not None:
+            for values, part in zip(self._supports, self._cells.split(counts)):
+                if values.any():
+                    part[part @ values == 0, np.argmax(values > 0)] = FOOTHOLD
+        return counts
 
     def maximise(self, counts: Floats) -> dict[str, Floats]:
         parts = zip(self._supports, self._cells.split(np.maximum(counts, TINY)))
