@@ -21,7 +21,7 @@ class LittleTest(NamedTuple):
 
 
 def little_test(x: Any) -> LittleTest:
-    """Do the patterns share one mean? d² = Σ_g n_g (x̄_g − μ̂_o)' Σ̂_oo⁻¹ (x̄_g − μ̂_o), with (μ̂, Σ̂) from EM.
+    """Do the patterns share one mean? D² = Σ_g n_g (x̄_g − μ̂_o)' Σ̂_oo⁻¹ (x̄_g − μ̂_o), with (μ̂, Σ̂) from EM.
 
     A small p-value is evidence against MCAR. A large one proves nothing, and neither says MAR or MNAR.
     """

@@ -15,15 +15,15 @@ REFRESH_SECONDS = 0.5
 def progress(items: Iterable[T], label: str) -> Iterator[T]:
     """Yield `items`, counting them on standard error once they have taken more than a few seconds."""
     total = f" of {len(items):,}" if isinstance(items, Sized) else ""
-    next_report = time.monotonic() + QUIET_SECONDS
-    line = ""
+    started = time.monotonic()
+    next_report, has_reported = started + QUIET_SECONDS, False
     try:
-        for done, item in enumerate(items):
+        for count, item in enumerate(items, start=1):
             if time.monotonic() >= next_report and os.environ.get("MDLIB_PROGRESS") != "0":
-                line = f"{label}: {done:,}{total}"
-                print(f"\r{line}", end="", file=sys.stderr, flush=True)
-                next_report = time.monotonic() + REFRESH_SECONDS
+                print(f"\r{label} {count:,}{total}", end="", file=sys.stderr, flush=True)
+                next_report, has_reported = time.monotonic() + REFRESH_SECONDS, True
             yield item
     finally:
-        if line:
-            print("\r" + " " * len(line) + "\r", end="", file=sys.stderr, flush=True)
+        # The line stays: a notebook shows an erased one as an empty red bar, which looks like an error.
+        if has_reported:
+            print(f"\r{label} {count:,}{total}, in {time.monotonic() - started:.0f} s", file=sys.stderr)

@@ -32,6 +32,15 @@ class Estimate(Generic[P]):
         require(self.model, Counted, "BIC")
         return float(self.loglik - self.model.n_params / 2 * np.log(self.model.n_obs))
 
+    def _origin(self) -> str:
+        return "At the maximum"
+
+    def __repr__(self) -> str:
+        return (
+            f"{title(self.model)}\n{self._origin()}, log-likelihood {self.loglik:.6f}\n\n"
+            f"{describe(self.model, self.params)}"
+        )
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit(Estimate[P]):
@@ -44,12 +53,8 @@ class Fit(Estimate[P]):
     def n_iter(self) -> int:
         return len(self.trace) - 1
 
-    def __repr__(self) -> str:
-        outcome = "converged" if self.converged else "NOT converged"
-        return (
-            f"{title(self.model)}\nEM {outcome} after {self.n_iter} iterations, "
-            f"log-likelihood {self.loglik:.6f}\n\n{describe(self.model, self.params)}"
-        )
+    def _origin(self) -> str:
+        return f"EM {'converged' if self.converged else 'NOT converged'} after {self.n_iter} iterations"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,11 +69,8 @@ class SEMFit(Estimate[P]):
         """ℓ along `path`."""
         return np.array([self.model.loglik(params) for params in unstack(self.path)])
 
-    def __repr__(self) -> str:
-        return (
-            f"{title(self.model)}\nSEM, average of {len(unstack(self.draws))} draws, "
-            f"log-likelihood {self.loglik:.6f}\n\n{describe(self.model, self.params)}"
-        )
+    def _origin(self) -> str:
+        return f"SEM, average of {len(unstack(self.draws))} draws"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -52,8 +52,8 @@ def read_table(
     table = pd.DataFrame(
         {name: cells[name] if name in text else _parse_column(cells[name], decimal, lost) for name in names}
     )
-    # R and pandas save their row labels as a first column with no name.
     table = table.infer_objects()
+    # R and pandas save their row labels as a first column with no name.
     return table.set_index("").rename_axis(None) if names[0] == "" else table.reset_index(drop=True)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mdlib.arrays import Floats, Mask
 from mdlib.data.cells import numbers, refuse, require_observed
-from mdlib.data.levels import is_categorical, levels_of, possible_levels, require_repeats
+from mdlib.data.levels import is_categorical, levels_of, possible_levels
 
 
 class Variable:
@@ -31,14 +31,9 @@ class Variable:
             self.values = np.where(self.missing, np.nan, possible.argmax(axis=1))
         else:
             self.values = numbers(column)
-        self._column = column
         self._centre, self._scale = float(np.nanmean(self.values)), float(np.nanstd(self.values))
         if np.nanmin(self.values) == np.nanmax(self.values):
             self._scale = np.inf
-
-    def require_usable(self) -> None:
-        if self.levels:
-            require_repeats(self._column, np.ones(len(self.values), dtype=int))
 
     def as_predictor(self, values: Floats) -> Floats:
         """(n, …): the standardised values, or an indicator of each level."""

@@ -1,7 +1,6 @@
 """Heckman's selection model: a regression whose outcome is missing not at random."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,6 @@ from mdlib.arrays import Floats
 from mdlib.data.cells import as_frame, centre_and_scale, numbers, position_of, refuse, refuse_column
 from mdlib.errors import DataError, DegenerateError
 from mdlib.results import Estimate
-from mdlib.summaries import describe
 
 # The likelihood can have several maxima, so the search starts from each of these correlations.
 START_RHOS = (0.0, -0.5, 0.5, -0.85, 0.85)
@@ -51,7 +49,7 @@ class Design:
 
 
 class Heckman:
-    """y = x'β + σε is observed when z'γ + u > 0, where ε and u are standard normal with correlation ρ."""
+    """y = x'β + σε is observed when w'γ + u > 0, where ε and u are standard normal with correlation ρ."""
 
     def __init__(
         self, x: Any, outcome: Any, predictors: Sequence[Any], selection: Sequence[Any], rho: float | None
@@ -66,7 +64,7 @@ class Heckman:
         if rho is not None and not -1 < rho < 1:
             raise ValueError(f"A fixed rho must lie strictly between -1 and 1; got {rho!r}.")
         self.fixed_rho, self._y = rho, (y[self._seen] - self._centre) / self._scale
-        self._x, self._z = Design(frame[self._seen], predictors), Design(frame, selection)
+        self._x, self._w = Design(frame[self._seen], predictors), Design(frame, selection)
         self._ends = np.cumsum([1 + len(predictors), 1 + len(selection)])
         self.n_obs, self.n_params = len(frame), int(self._ends[1]) + 1 + (rho is None)
         self.axes = {"outcome": [["intercept", *predictors]], "selection": [["intercept", *selection]]}
@@ -84,13 +82,13 @@ class Heckman:
         beta = self._x.standard(params.outcome)
         beta[0] -= self._centre
         rest = [np.log(params.sigma / self._scale), np.arctanh(params.rho)]
-        return np.concatenate([beta / self._scale, self._z.standard(params.selection), rest])[: self.n_params]
+        return np.concatenate([beta / self._scale, self._w.standard(params.selection), rest])[: self.n_params]
 
     def from_vector(self, vector: Floats) -> HeckmanParams:
         beta, gamma, log_sigma, angle = self._split(vector)
         outcome = self._x.raw(beta * self._scale)
         outcome[0] += self._centre
-        return HeckmanParams(outcome, self._z.raw(gamma), self._scale * np.exp(log_sigma), np.tanh(angle))
+        return HeckmanParams(outcome, self._w.raw(gamma), self._scale * np.exp(log_sigma), np.tanh(angle))
 
     def climb(self, rho: float) -> HeckmanParams | None:
         """The local maximum reached from least squares and this ρ; None if the search runs off to a boundary."""
@@ -100,14 +98,12 @@ class Heckman:
             return -terms.mean(), -gradient / self.n_obs
 
         beta = np.linalg.lstsq(self._x.matrix, self._y)[0]
-        start = np.concatenate([beta, np.zeros(self._z.matrix.shape[1] + 1), [np.arctanh(rho)]])[
-            : self.n_params
-        ]
+        start = np.concatenate([beta, np.zeros(self._w.matrix.shape[1] + 1), [np.arctanh(rho)]])
         with np.errstate(all="ignore"):
-            found = minimize(loss, start, jac=True, method="BFGS", options={"gtol": 1e-9})
+            found = minimize(loss, start[: self.n_params], jac=True, method="BFGS", options={"gtol": 1e-9})
         _, gamma, log_sigma, angle = self._split(found.x)
         is_inside = (
-            not np.array_equal(self._z.matrix @ gamma > 0, self._seen)
+            not np.array_equal(self._w.matrix @ gamma > 0, self._seen)
             and log_sigma > -12
             and (abs(angle) < 4.5 or self.fixed_rho is not None)
         )
@@ -120,11 +116,11 @@ class Heckman:
     def _terms(self, vector: Floats) -> tuple[Floats, Floats]:
         """Each row's log-likelihood for the standardised y, and the gradient of their sum.
 
-        A row without y has ln Φ(−z'γ). One with y has ln φ(e) − ln σ + ln Φ((z'γ + ρe) / √(1 − ρ²)), where
-        e = (y − x'β) / σ. With ρ = tanh(a), that last argument is z'γ cosh(a) + e sinh(a).
+        A row without y has ln Φ(−w'γ). One with y has ln φ(e) − ln σ + ln Φ((w'γ + ρe) / √(1 − ρ²)), where
+        e = (y − x'β) / σ. With ρ = tanh(a), that last argument is w'γ cosh(a) + e sinh(a).
         """
         beta, gamma, log_sigma, angle = self._split(vector)
-        seen, index = self._seen, self._z.matrix @ gamma
+        seen, index = self._seen, self._w.matrix @ gamma
         e = (self._y - self._x.matrix @ beta) / np.exp(log_sigma)
         argument = -index
         argument[seen] = index[seen] * np.cosh(angle) + e * np.sinh(angle)
@@ -134,21 +130,15 @@ class Heckman:
         pull = e - mills[seen] * np.sinh(angle)
         gradient = [
             pull @ self._x.matrix / np.exp(log_sigma),
-            (mills * np.where(seen, np.cosh(angle), -1)) @ self._z.matrix,
+            (mills * np.where(seen, np.cosh(angle), -1)) @ self._w.matrix,
             [pull @ e - len(e), mills[seen] @ (index[seen] * np.sinh(angle) + e * np.cosh(angle))],
         ]
         return terms, np.concatenate(gradient)[: self.n_params]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class HeckmanFit(Estimate[HeckmanParams]):
-    def __repr__(self) -> str:
-        return f"{self.model!r}\nlog-likelihood {self.loglik:.6f}\n\n{describe(self.model, self.params)}"
-
-
 def heckman(
     x: Any, outcome: Any, predictors: Sequence[Any], selection: Sequence[Any], rho: float | None = None
-) -> HeckmanFit:
+) -> Estimate[HeckmanParams]:
     """Fit the model by maximum likelihood. The arguments name columns of `x`; a given `rho` is held fixed.
 
     `selection` should include a column that `predictors` does not, or ρ rests on normality alone.
@@ -160,4 +150,4 @@ def heckman(
             f"The likelihood has no maximum: rho runs to ±1, or the columns {list(selection)} predict perfectly "
             f"which values of {outcome!r} are missing. Hold rho fixed, or change the columns."
         )
-    return HeckmanFit(model, max(maxima, key=model.loglik))
+    return Estimate(model, max(maxima, key=model.loglik))

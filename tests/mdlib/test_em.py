@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -89,5 +91,7 @@ def test_only_long_runs_show_progress(monkeypatch, capsys):
     em(NormalMean(OBSERVED, 3))
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(progress_module, "QUIET_SECONDS", 0)
+    assert list(progress_module.progress("abc", "Letter")) == ["a", "b", "c"]
+    assert re.fullmatch(r"Letter 3 of 3, in \d+ s\n", capsys.readouterr().err.split("\r")[-1])
     em(NormalMean(OBSERVED, 3))
     assert "EM iteration" in capsys.readouterr().err

@@ -88,12 +88,12 @@ class Gaussian:
             values = params.mean[:, columns] + shifts
         else:
             values, variances = self._draw_intervals(params, weights, rng)
-        z, unseen = (
-            (values - self._centre[columns]) / self._scale[columns],
-            variances / self._scale[columns] ** 2,
-        )
-        extra = [_sum_by(columns, weights * term, count.shape[1]) for term in (1, z, z**2 + unseen, unseen)]
-        return Sums(count + extra[0], total + extra[1], squares + extra[2], extra[3] * (rng is None))
+        z = (values - self._centre[columns]) / self._scale[columns]
+        spread = variances / self._scale[columns] ** 2
+        # Once the values are drawn, none of their spread is unseen.
+        terms = (1, z, z**2 + spread, spread if rng is None else 0)
+        extra = Sums(*(_sum_by(columns, weights * term, count.shape[1]) for term in terms))
+        return Sums(count + extra.count, total + extra.total, squares + extra.squares, extra.unseen)
 
     def _draw_intervals(
         self, params: Any, weights: Floats, rng: np.random.Generator
