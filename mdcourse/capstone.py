@@ -32,7 +32,7 @@ class Question:
     notes: list[str]
 
     def __repr__(self) -> str:
-        adjusted = f", adjusting for {', '.join(self.adjust_for)}" * bool(self.adjust_for)
+        adjusted = f", adjusting for {', '.join(self.adjust_for)}" if self.adjust_for else ""
         lines = [f"Question: how does {self.outcome} change with {self.predictor}{adjusted}?"]
         return "\n".join(
             [*lines, f"Table: {len(self.table):,} rows, {self.table.shape[1]} columns", *self.notes]
@@ -130,10 +130,11 @@ def _why_unusable(column: pd.Series) -> str:
     if seen.nunique() < 2 or len(seen) < FEWEST_ROWS // 2:
         return "is constant, or nearly empty"
     if is_categorical(column):
-        return f"has {seen.nunique():,} different texts, like names or dates" * (seen.nunique() > MOST_LEVELS)
+        n_texts = seen.nunique()
+        return f"has {n_texts:,} different texts, like names or dates" if n_texts > MOST_LEVELS else ""
     if np.isinf(seen).any():
         return "has an infinite value"
-    return "just numbers the rows" * bool((column.diff()[1:] == 1).all())
+    return "just numbers the rows" if (column.diff()[1:] == 1).all() else ""
 
 
 def _usable(frame: pd.DataFrame, named: list[str]) -> tuple[pd.DataFrame, list[str]]:

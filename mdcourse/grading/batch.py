@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
@@ -16,13 +15,13 @@ from nbgrader.api import Gradebook
 from mdcourse.errors import CourseError
 from mdcourse.grading.class_folder import ClassFolder, lesson_called
 from mdcourse.grading.gradebook import enter, formgrader_notebook
-from mdcourse.grading.lesson import Lesson, grade_id
+from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.marking import Marking, mark_work
-from mdcourse.grading.pages import feedback_page, report_page
 from mdcourse.grading.records import Record, load_all, save, write_whole
+from mdcourse.grading.results import summary, write_results
 from mdcourse.grading.roster import read_roster
 from mdcourse.grading.sandbox import Limits
-from mdcourse.grading.standing import GRADED, Standing, grades_csv, standings
+from mdcourse.grading.standing import GRADED
 from mdcourse.grading.submissions import Submission, Unusable, find_submissions
 from mdcourse.grading.versions import Choice, choose
 
@@ -58,8 +57,8 @@ def grade(name: str, source: Path | None, root: Path, roster: Path | None, limit
         limits = limits._replace(private=(folder.root, *filter(None, [source])))
         with folder.gradebook() as gradebook:
             n_run = _grade_all(submissions, lesson, folder, gradebook, limits)
-            rows = _write_results(lesson, folder, gradebook)
-    print(_summary(rows, remarks, n_run, root, name))
+            rows = write_results(lesson, folder, gradebook)
+    print(summary(rows, remarks, n_run, root, name))
     is_clean = all(row.status == GRADED for row in rows) and not any(": refused" in line for line in remarks)
     return 0 if is_clean else NEEDS_A_LOOK
 
@@ -117,24 +116,14 @@ def _store(
     folder: ClassFolder,
     gradebook: Gradebook,
 ) -> None:
-    record, (file, work, note, is_doubtful) = job
+    record, (file, work, note, _) = job
     record.note, record.answers = note, work.answers
     record.marks = {
         name: {"kind": m.kind, "diagnosis": m.diagnosis, "details": m.details}
         for name, m in marking.marks.items()
     }
-    cells = {name: grade_id(test) for name, test in lesson.tests.items()}
-    doubts = [
-        *work.doubts.items(),
-        *((name, mark.doubt) for name, mark in marking.marks.items() if mark.doubt),
-    ]
-    failed = [name for name, mark in marking.marks.items() if mark.kind not in ("", "not attempted")]
-    if failed and any(not work.steps[index].name for index in marking.fatal):
-        doubts.append((failed[0], "a cell of the student's own hung or crashed, and was left out"))
-    if is_doubtful:
-        doubts.append((next(iter(cells)), "check that the right version was graded"))
-    for name, doubt in doubts:
-        key = cells.get(name, name)
+    for name, doubt in _doubts(job.choice, marking, lesson):
+        key = lesson.cell_ids[name]
         record.doubts[key] = "; ".join(filter(None, [record.doubts.get(key), doubt]))
     enter(gradebook, lesson, record, earlier)
     write_whole(folder.notebook("submitted", record.id, lesson.name), file.read())
@@ -145,48 +134,19 @@ def _store(
     save(record, folder.results(lesson.name))
 
 
+def _doubts(choice: Choice, marking: Marking, lesson: Lesson) -> Iterator[tuple[str, str]]:
+    """What a person should look at, each under the exercise or written answer that it concerns."""
+    yield from choice.work.doubts.items()
+    yield from ((name, mark.doubt) for name, mark in marking.marks.items() if mark.doubt)
+    failed = [name for name, mark in marking.marks.items() if mark.kind not in ("", "not attempted")]
+    if failed and any(not choice.work.steps[index].name for index in marking.fatal):
+        yield failed[0], "a cell of the student's own hung or crashed, and was left out"
+    if choice.is_doubtful:
+        yield next(iter(lesson.tests)), "check that the right version was graded"
+
+
 def _show_progress(done: int, total: int) -> None:
     on_screen = sys.stderr.isatty()
     if on_screen or done * 10 // total > (done - 1) * 10 // total:
         bar = ("#" * (30 * done // total)).ljust(30, ".")
         print(f"[{bar}] {done} of {total}", end="\r" if on_screen and done < total else "\n", file=sys.stderr)
-
-
-def _write_results(lesson: Lesson, folder: ClassFolder, gradebook: Gradebook) -> list[Standing]:
-    """grades.csv for every lesson so far; feedback and the report for this one, whose rows are returned."""
-    roster = read_roster(path) if (path := folder.root / "roster.csv").exists() else []
-    by_lesson = {
-        name: standings(gradebook, name, list(load_all(folder.results(name)).values()), roster)
-        for name in sorted(assignment.name for assignment in gradebook.assignments)
-        if folder.results(name).exists()
-    }
-    write_whole(folder.root / "grades.csv", grades_csv([row for rows in by_lesson.values() for row in rows]))
-    for row in by_lesson[lesson.name]:
-        if row.record:
-            page = folder.notebook("feedback", row.record.id, lesson.name).with_suffix(".html")
-            write_whole(page, feedback_page(row, lesson))
-    write_whole(folder.root / "reports" / f"{lesson.name}.html", report_page(by_lesson[lesson.name], lesson))
-    return by_lesson[lesson.name]
-
-
-def _summary(rows: list[Standing], remarks: list[str], n_run: int, root: Path, lesson: str) -> str:
-    counts = ", ".join(
-        f"{count} {status}" for status, count in Counter(row.status for row in rows).most_common()
-    )
-    lines = [f"{lesson}: {counts}. {n_run} run this time."]
-    lines += [
-        f"  {row.student}: {row.status}: {'; '.join(dict.fromkeys(row.notes))}"
-        for row in rows
-        if row.status != GRADED
-    ]
-    lines += [f"  {remark}" for remark in remarks]
-    if unmarked := sum(len(row.unmarked) for row in rows):
-        lines.append(
-            f"{unmarked} written answers await marks. Run `jupyter lab` in {root}, open Nbgrader ▸ Formgrader,"
-        )
-        lines.append("mark them, and then run this command again.")
-    lines.append(
-        f"Grades: {root}/grades.csv    Report: {root}/reports/{lesson}.html    Feedback: {root}/feedback/"
-    )
-    # File names and headings are students' text, and must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)

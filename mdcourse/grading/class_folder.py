@@ -11,11 +11,12 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from mdcourse.cells import read_notebook
 from mdcourse.errors import CourseError
 from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.records import write_whole
 from mdcourse.paths import bundled
-from mdcourse.release.build import generate_with_nbgrader, read_notebook
+from mdcourse.release.build import generate_with_nbgrader
 from mdcourse.release.config import COURSE_ID
 from mdcourse.release.lint import solution_faults
 

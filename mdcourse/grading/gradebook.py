@@ -8,10 +8,10 @@ from nbformat import NotebookNode, v4
 from nbgrader.api import Gradebook
 from sqlalchemy.exc import SAWarning
 
-from mdcourse.grading.lesson import Lesson, grade_id
+from mdcourse.cells import grade_id, is_answer, is_test, is_written
+from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.records import Record
 from mdcourse.grading.work import Work
-from mdcourse.release.lint import is_answer, is_test, is_written
 
 CHANGED = "changed after it was marked by hand"
 
@@ -22,9 +22,8 @@ def enter(gradebook: Gradebook, lesson: Lesson, record: Record, earlier: Record 
     # nbgrader links a new submission before it adds it, and SQLAlchemy remarks on that each time.
     with warnings.catch_warnings(action="ignore", category=SAWarning):
         (notebook,) = gradebook.update_or_create_submission(lesson.name, record.id).notebooks
-    exercises = {grade_id(test): name for name, test in lesson.tests.items()}
     for grade in notebook.grades:
-        name = exercises.get(grade.name, grade.name)
+        name = lesson.names[grade.name]
         has_changed = (
             earlier is not None and earlier.answers.get(name, record.answers[name]) != record.answers[name]
         )

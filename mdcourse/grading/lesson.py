@@ -8,12 +8,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from mdcourse.cells import grade_id, is_answer, is_test, is_written
 from mdcourse.checking import Checks
-from mdcourse.release.lint import is_answer, is_test, is_written
-
-
-def grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
 
 
 @dataclass
@@ -34,6 +30,9 @@ class Lesson:
             for cell in cells
             if is_test(cell) or is_written(cell)
         }
+        # The gradebook knows an exercise by its test cell's id, and a written answer by its own name.
+        self.cell_ids = {name: grade_id(cell) for name, cell in (self.tests | self.written).items()}
+        self.names = {cell_id: name for name, cell_id in self.cell_ids.items()}
         self.stubs = {grade_id(cell): cell.source for cell in self.released.cells if is_answer(cell)}
         self.given_text = {cell.source.strip() for cell in self.released.cells}
         self.given_ids = {cell.id for cell in self.released.cells}

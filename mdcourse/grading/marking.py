@@ -80,17 +80,15 @@ def _is_wanted(step: Step, work: Work, marking: Marking, with_demos: bool) -> bo
 
 def _record_death(marking: Marking, index: int, step: Step, timed_out: bool, limits: Limits) -> None:
     marking.timed_out |= timed_out
-    what = (
-        f"did not finish within {limits.seconds:g} seconds"
-        if timed_out
-        else "stopped Python, or returned far too much"
-    )
+    if timed_out:
+        what = f"did not finish within {limits.seconds:g} seconds"
+        mark = Mark("too slow", f"Your code {what}.", doubt=f"{step.name} {what}, even when graded alone")
+    else:
+        what = "stopped Python, or returned far too much"
+        mark = Mark("crash", f"Your code {what}.")
     marking.errors[index] = f"it {what}"
     if step.name:
-        doubt = f"{step.name} {what}, even when graded alone" * timed_out
-        marking.marks[step.name] = Mark(
-            "too slow" if timed_out else "crash", f"Your code {what}.", doubt=doubt
-        )
+        marking.marks[step.name] = mark
 
 
 def _own_error(test: Step, work: Work, marking: Marking) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mdcourse.grading.lesson import Lesson, grade_id
+from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.standing import GRADED, Standing
 
 MOST_MISTAKES = 12
@@ -15,9 +15,8 @@ TEMPLATES.filters["number"] = "{:g}".format
 
 def _items(lesson: Lesson) -> list[dict[str, Any]]:
     """The graded parts, in the lesson's order."""
-    names = {grade_id(test): name for name, test in lesson.tests.items()}
     return [
-        {"id": key, "name": names.get(key, key), "title": lesson.title(names.get(key, key))}
+        {"id": key, "name": lesson.names[key], "title": lesson.title(lesson.names[key])}
         for key in lesson.points
     ]
 

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import nbformat
 
+from mdcourse.cells import grade_id, is_answer, is_written, read_notebook
 from mdcourse.errors import CourseError
-from mdcourse.grading.lesson import grade_id
 from mdcourse.paths import bundled
-from mdcourse.release.build import read_notebook
-from mdcourse.release.lint import is_answer, is_written
 
 LESSON = "05_em"
 PLUG_IN = ("expected_sums", " + variance)", ")")

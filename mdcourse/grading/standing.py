@@ -62,9 +62,10 @@ def standings(
             else record.name
         )
         row = Standing(name, lesson, FAILED if record.failure else GRADED, total, record=record)
-        row.notes += filter(
-            None, [record.failure or record.note, "not on the roster" * (record.id in strangers)]
-        )
+        if note := record.failure or record.note:
+            row.notes.append(note)
+        if record.id in strangers:
+            row.notes.append("not on the roster")
         if not record.failure:
             _add_scores(row, record, gradebook)
         rows.append(row)

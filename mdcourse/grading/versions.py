@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.submissions import File, Submission, Unusable
-from mdcourse.grading.work import Work, read_work
+from mdcourse.grading.work import OtherLesson, Work, read_work
 
 
 class Choice(NamedTuple):
@@ -26,7 +26,7 @@ def choose(submission: Submission, lesson: Lesson) -> Choice:
             usable.append((file, read_work(file.read(), lesson)))
         except Unusable as cause:
             faults.append(f"{file.path.name} {cause}")
-            damaged |= not str(cause).startswith("is not lesson")
+            damaged |= not isinstance(cause, OtherLesson)
     if not usable:
         raise Unusable("; ".join(faults))
     worked = [pair for pair in usable if not pair[1].is_blank] or usable
@@ -37,7 +37,7 @@ def choose(submission: Submission, lesson: Lesson) -> Choice:
         and (other.number > file.number or (other.saved, other.number) == (file.saved, file.number))
         for other, rival in worked
     )
-    notes = [f"used {file.path.name}, the latest usable one of {len(notebooks)} notebooks"] * (
-        len(usable) > 1 or damaged
-    )
-    return Choice(file, work, "; ".join(notes + faults * damaged), contested or damaged)
+    used = f"used {file.path.name}, the latest usable one of {len(notebooks)} notebooks"
+    if damaged:
+        return Choice(file, work, "; ".join([used, *faults]), is_doubtful=True)
+    return Choice(file, work, used if len(usable) > 1 else "", contested)

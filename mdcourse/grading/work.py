@@ -8,14 +8,17 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from mdcourse.cells import PLACEHOLDER, VISIBLE_CHECK
 from mdcourse.grading.lesson import Lesson
 from mdcourse.grading.submissions import Unusable
-from mdcourse.release.lint import VISIBLE_CHECK
 
 MOST_CELLS = 2000
 MOST_CHARACTERS = 2_000_000
-PLACEHOLDER = "YOUR ANSWER HERE"
 UNTOUCHED = re.compile(r'"""\s+# YOUR CODE HERE\s+raise NotImplementedError\(\)\s*$')
+
+
+class OtherLesson(Unusable):
+    """A sound notebook, but not of the lesson that is being graded."""
 
 
 class Cell(NamedTuple):
@@ -49,9 +52,8 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
         heading = next(
             (cell.source.split("\n")[0][:80] for cell in cells if cell.source.startswith("# ")), ""
         )
-        raise Unusable(
-            f"is not lesson {lesson.name}: it has none of its exercises" + (f" ({heading})" * bool(heading))
-        )
+        cause = f"is not lesson {lesson.name}: it has none of its exercises"
+        raise OtherLesson(f"{cause} ({heading})" if heading else cause)
     work = Work(_steps(cells, homes, lesson))
     for name, found in homes.items():
         work.answers[name] = "\n\n".join(cells[i].source for i in found)
@@ -123,8 +125,8 @@ def _tested(cell: Cell, lesson: Lesson) -> str | None:
     """The exercise whose test cell this is, if it is one."""
     if match := VISIBLE_CHECK.fullmatch(cell.source.strip()):
         return match[1]
-    names = (name for name, test in lesson.tests.items() if test.metadata.nbgrader.grade_id == cell.mark)
-    return next((name for name in names if not _defines(cell, name)), None)
+    name = lesson.names.get(cell.mark, "")
+    return name if name in lesson.tests and not _defines(cell, name) else None
 
 
 def _steps(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -> list[Step]:

@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from mdcourse.cells import read_notebook
 from mdcourse.errors import CourseError
 from mdcourse.release.config import configure
 from mdcourse.release.lint import leaks, solution_faults
@@ -78,13 +78,6 @@ def generate_with_nbgrader(root: Path, lesson: str, record: bool) -> None:
         GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
     except NbGraderException as error:
         raise CourseError("nbgrader could not make the student version; its reasons are above.") from error
-
-
-def read_notebook(path: Path) -> nbformat.NotebookNode:
-    try:
-        return nbformat.read(path, as_version=4)
-    except (ValueError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a valid notebook: {error}") from error
 
 
 def _files(folder: Path) -> list[str]:

@@ -8,6 +8,8 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets.config import Config
 
+from mdcourse.cells import images, is_cover
+
 COURSE_ID = "missing-data"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 KEPT_METADATA = ("nbgrader", "tags", "editable", "deletable")
@@ -26,14 +28,6 @@ class Tidy(NbGraderPreprocessor):
         for cell in nb.cells:
             cell.metadata = NotebookNode({k: v for k, v in cell.metadata.items() if k in KEPT_METADATA})
         return nb, resources
-
-
-def is_cover(cell: NotebookNode) -> bool:
-    return "cover" in cell.metadata.get("tags", [])
-
-
-def images(cell: NotebookNode) -> list[str]:
-    return [out.data["image/png"] for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
 
 
 def _picture(cell: NotebookNode) -> NotebookNode:

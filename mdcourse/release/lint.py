@@ -6,27 +6,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
 
-from mdcourse.release.config import images, is_cover
+from mdcourse.cells import PLACEHOLDER, VISIBLE_CHECK, images, is_answer, is_cover, is_test, is_written
 
 SOLUTION = ["### BEGIN SOLUTION", "### END SOLUTION"]
 HIDDEN = ["### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"]
 SCHEME = ["=== BEGIN MARK SCHEME ===", "=== END MARK SCHEME ==="]
 STUB = "raise NotImplementedError()"
-VISIBLE_CHECK = re.compile(r'check\("(\w+)"\)')
-
-
-def is_answer(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and is_solution(cell)
-
-
-def is_test(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and is_grade(cell) and not is_solution(cell)
-
-
-def is_written(cell: NotebookNode) -> bool:
-    return cell.cell_type == "markdown" and is_grade(cell) and is_solution(cell)
 
 
 def _letters(line: str) -> str:
@@ -87,7 +73,7 @@ def leaks(released: NotebookNode, solution: NotebookNode) -> Iterator[str]:
             yield f"cell {number}: an answer cell may show only a signature, a docstring and the stub"
         if is_test(cell) and not VISIBLE_CHECK.fullmatch(cell.source.strip()):
             yield f'cell {number}: a test cell may show only check("name")'
-        if is_written(cell) and cell.source != "YOUR ANSWER HERE":
+        if is_written(cell) and cell.source != PLACEHOLDER:
             yield f"cell {number}: a model answer or mark scheme"
         text = "".join(cell.source.split())
         for kind, secret in secrets:

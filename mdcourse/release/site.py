@@ -5,8 +5,8 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from mdcourse.cells import read_notebook
 from mdcourse.errors import CourseError
-from mdcourse.release.build import read_notebook
 from mdcourse.release.web_page import links_to_pages, write_page
 
 PAGES = ["running", "teaching", "grading", "mdlib", "lectures", "benchmarks", "authoring"]

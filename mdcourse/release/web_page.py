@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from mdcourse.cells import is_slider, is_test, is_written
 from mdcourse.figure_data import MIME_TYPE
-from mdcourse.release.lint import is_test, is_written
 
 
 def write_page(released: NotebookNode, solution: NotebookNode, path: Path) -> None:
@@ -28,7 +28,7 @@ def write_page(released: NotebookNode, solution: NotebookNode, path: Path) -> No
         elif cell.cell_type == "markdown":
             text = re.sub(r"\]\(#[\w-]+\)", lambda link: link[0].lower(), links_to_pages(cell.source))
             parts.append(re.sub(r"\$\$(.+?)(?:\\tag\{(\d+)\})?\$\$", _stacked, text))
-        elif "interact(" in cell.source:
+        elif is_slider(cell):
             parts.append("*In the notebook, a slider goes here.*")
         else:
             parts.append(f"```python\n{cell.source}\n```")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import nbformat
 
+from mdcourse.cells import grade_id, is_answer
 from mdcourse.checking import CheckFailed
-from mdcourse.release.lint import is_answer
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.stem for path in ROOT.glob("solutions/*/*.ipynb"))
@@ -23,19 +23,17 @@ def read(lesson, folder="solutions"):
     return nbformat.read(path_of(lesson, folder), as_version=4)
 
 
-def graded_cell(notebook, grade_id):
-    return next(
-        cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade_id") == grade_id
-    )
+def graded_cell(notebook, name):
+    return next(cell for cell in notebook.cells if grade_id(cell) == name)
 
 
 @cache
-def source(lesson, grade_id, folder="solutions"):
-    return graded_cell(read(lesson, folder), grade_id).source
+def source(lesson, name, folder="solutions"):
+    return graded_cell(read(lesson, folder), name).source
 
 
 def exercise_names(lesson):
-    return [cell.metadata.nbgrader.grade_id for cell in read(lesson).cells if is_answer(cell)]
+    return [grade_id(cell) for cell in read(lesson).cells if is_answer(cell)]
 
 
 def run_cell(text, namespace):

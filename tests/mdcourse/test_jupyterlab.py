@@ -6,8 +6,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from mdcourse.cells import images, is_cover
 from mdcourse.grading.sample import answered
-from mdcourse.release.config import images, is_cover
 from tests.mdcourse.browser import browse, chromium, jupyter, notebook, run_all, wait_for_kernel
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import exercise_names, read

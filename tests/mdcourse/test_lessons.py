@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mdcourse.release.config import images, is_cover
-from mdcourse.release.lint import is_answer, is_test, is_written
+from mdcourse.cells import images, is_answer, is_cover, is_test, is_written
 from tests.mdcourse.lessons import LESSONS, exercise_names, path_of, read
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)

@@ -6,9 +6,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
+from mdcourse.cells import images, is_cover, is_test
 from mdcourse.grading.sample import answered
-from mdcourse.release.config import images, is_cover
-from mdcourse.release.lint import is_test
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read
 

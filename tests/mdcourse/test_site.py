@@ -7,9 +7,9 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from mdcourse.cells import images, is_written
 from mdcourse.errors import CourseError
-from mdcourse.release.config import images
-from mdcourse.release.lint import HIDDEN, SOLUTION, between, is_written
+from mdcourse.release.lint import HIDDEN, SOLUTION, between
 from mdcourse.release.site import build_site
 from tests.mdcourse.browser import browse
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read

@@ -26,7 +26,7 @@ class Categorical:
         self.rough = {"probs": np.concatenate([np.full(len(own), 1 / len(own)) for own in self.levels])}
         self.n_params = len(names) - len(columns)
         self._bind(columns)
-        self._may_occur = self._cells.counts(np.zeros((1, len(names))), counts[None]) > 0
+        self._may_occur = self._cells.counts(np.zeros((1, len(names))), counts[None].astype(float)) > 0
 
     def _bind(self, columns: list[pd.Series]) -> None:
         coded = []

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+from mdcourse.cells import is_test
 from mdcourse.grading.sample import answered, notebook_of
-from mdcourse.release.lint import is_test
 from tests.mdcourse.grading.classes import (
     FULL,
     LESSON,

@@ -8,11 +8,11 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
+from mdcourse.cells import is_test
 from mdcourse.cli import main
 from mdcourse.grading import batch
 from mdcourse.grading.marking import Marking
 from mdcourse.grading.sample import PLUG_IN, answered, notebook_of
-from mdcourse.release.lint import is_test
 from tests.mdcourse.grading.classes import FULL, LESSON, feedback_of, grade, hand_in, needs_sandbox, rows_of
 from tests.mdcourse.lessons import LESSONS, graded_cell, read
 
