@@ -15,11 +15,7 @@ c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 c.PAMAuthenticator.allowed_groups = {"students"}
 c.Authenticator.admin_users = INSTRUCTORS
 c.Spawner.cmd = [str(TOOLS / "jupyterhub-singleuser")]
-c.Spawner.environment = {
-    "PATH": f"{TOOLS}{os.pathsep}{os.defpath}",
-    # With a whole class on one machine, a thread for each core and each student would slow everyone.
-    "OPENBLAS_NUM_THREADS": "1",
-}
+c.Spawner.environment = {"PATH": f"{TOOLS}{os.pathsep}{os.defpath}"}
 # A whole room logs in at once.
 c.Spawner.http_timeout = 120
 

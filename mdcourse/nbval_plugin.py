@@ -10,6 +10,8 @@ from mdcourse.figure_data import MIME_TYPE, differences
 def pytest_configure() -> None:
     # Whether a progress line appears depends on the machine's speed, not on the lesson.
     os.environ["MDLIB_PROGRESS"] = "0"
+    # As in a student's kernel. The workers' threads would otherwise wait on each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items: list[Any]) -> None:

@@ -43,6 +43,7 @@ def jupyter(command, home, cwd=None):
         "--ServerApp.port_retries=0",
     ]
     environment = os.environ | {"HOME": str(home), "JUPYTER_TOKEN": token}
+    environment.pop("OPENBLAS_NUM_THREADS", None)
     with open(home / "jupyter.log", "w") as log:
         server = subprocess.Popen(
             [*map(str, command), *options],
@@ -99,6 +100,22 @@ def notebook(page):
 def wait_for_kernel(page):
     expect(notebook(page).locator(".jp-Toolbar-kernelName")).to_contain_text("Python 3")
     expect(page.locator("#jp-main-statusbar")).to_contain_text("Python 3 (ipykernel) | Idle")
+
+
+THREADS = "import os; print(os.environ.get('OPENBLAS_NUM_THREADS'))"
+
+
+def run_over_first_answer(page, code):
+    """Type `code` over the start lesson's first answer, and run it. Returns what was there, and the output."""
+    cell = notebook(page).locator(".jp-CodeCell").nth(3)
+    cell.scroll_into_view_if_needed()
+    cell.locator(".cm-content").click()
+    before = cell.locator(".cm-content").inner_text()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(code)
+    page.keyboard.press("Shift+Enter")
+    expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
+    return before, cell.locator(".jp-OutputArea-output").inner_text().strip()
 
 
 def run_all(page):

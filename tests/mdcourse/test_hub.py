@@ -15,7 +15,14 @@ import pytest
 from playwright.sync_api import expect
 
 from mdcourse.grading.class_folder import ClassFolder
-from tests.mdcourse.browser import browse, free_port, notebook, wait_for_kernel
+from tests.mdcourse.browser import (
+    THREADS,
+    browse,
+    free_port,
+    notebook,
+    run_over_first_answer,
+    wait_for_kernel,
+)
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import ROOT
 
@@ -82,7 +89,7 @@ def hub(top, password):
 
 
 def as_student(address, password, user, code):
-    """Log in, type `code` over the first answer, run it and save. Returns what was there, and the output."""
+    """Log in, run `code` over the first answer, and save."""
     with browse(address, "", "/hub/login") as page:
         page.fill("#username_input", user)
         page.fill("#password_input", password)
@@ -90,19 +97,12 @@ def as_student(address, password, user, code):
         expect(notebook(page).get_by_role("heading", name="Start here")).to_be_visible()
         wait_for_kernel(page)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
-        cell = notebook(page).locator(".jp-CodeCell").nth(3)
-        cell.scroll_into_view_if_needed()
-        cell.locator(".cm-content").click()
-        before = cell.locator(".cm-content").inner_text()
-        page.keyboard.press("ControlOrMeta+a")
-        page.keyboard.insert_text(code)
-        page.keyboard.press("Shift+Enter")
-        expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
+        result = run_over_first_answer(page, code)
         with page.expect_response(
             lambda response: response.request.method == "PUT" and "contents" in response.url
         ):
             page.keyboard.press("ControlOrMeta+s")
-        return before, cell.locator(".jp-OutputArea-output").inner_text().strip()
+        return result
 
 
 def test_each_student_gets_and_keeps_a_private_copy(top):
@@ -121,4 +121,4 @@ def test_each_student_gets_and_keeps_a_private_copy(top):
         before, output = as_student(address, password, "sample2", probe)
         assert "YOUR CODE HERE" in before and output == "[True, False, False, False]"
     with hub(top, password) as address:
-        assert as_student(address, password, "sample1", "print('more')")[0] == "print('my work')"
+        assert as_student(address, password, "sample1", THREADS) == ("print('my work')", "1")

@@ -8,7 +8,16 @@ from playwright.sync_api import expect
 
 from mdcourse.cells import images, is_cover
 from mdcourse.grading.sample import answered
-from tests.mdcourse.browser import browse, chromium, jupyter, notebook, run_all, wait_for_kernel
+from tests.mdcourse.browser import (
+    THREADS,
+    browse,
+    chromium,
+    jupyter,
+    notebook,
+    run_all,
+    run_over_first_answer,
+    wait_for_kernel,
+)
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import exercise_names, read
 from tests.mdcourse.test_nbgrader import class_folder
@@ -39,6 +48,8 @@ def test_a_student_goes_from_start_to_a_passed_check(tmp_path):
         wait_for_kernel(page)
         expect(page.locator(".jp-Dialog, .Toastify__toast, [title*='nbgrader' i]")).to_have_count(0)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
+
+        assert run_over_first_answer(page, THREADS)[1] == "1"
 
         notebook(page).get_by_role("link", name="The EM algorithm").first.click()
         expect(notebook(page).get_by_role("heading", name="5 · The EM algorithm")).to_be_visible()
