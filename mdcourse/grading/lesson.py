@@ -33,7 +33,6 @@ class Lesson:
         # The gradebook knows an exercise by its test cell's id, and a written answer by its own name.
         self.cell_ids = {name: grade_id(cell) for name, cell in (self.tests | self.written).items()}
         self.names = {cell_id: name for name, cell_id in self.cell_ids.items()}
-        self.stubs = {grade_id(cell): cell.source for cell in self.released.cells if is_answer(cell)}
         self.given_text = {cell.source.strip() for cell in self.released.cells}
         self.given_ids = {cell.id for cell in self.released.cells}
         # What the tests may use. The set-up cell is the instructor's own code.

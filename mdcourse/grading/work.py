@@ -63,7 +63,7 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
             work.doubts[name] = f"{name} is defined in several different ways; the last was graded"
     for name in lesson.written:
         _add_written(work, cells, name, lesson)
-    work.is_blank = all(text.strip() in ("", lesson.stubs.get(name)) for name, text in work.answers.items())
+    work.is_blank = all(not text.strip() or UNTOUCHED.search(text) for text in work.answers.values())
     return work
 
 
