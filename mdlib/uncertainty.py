@@ -45,7 +45,7 @@ def standard_errors(
     """Standard errors of `fit.params`, by one of three methods.
 
     - "observed": J⁻¹, from the curvature J of ℓ at its maximum. It trusts the model.
-    - "sandwich": J⁻¹ K J⁻¹, where K is the spread of the rows' scores. It holds if the model is wrong.
+    - "sandwich": J⁻¹ V J⁻¹, where V is the spread of the rows' scores. It holds if the model is wrong.
     - "bootstrap": the spread of the estimates from `n_resamples` resamples of the rows, drawn with `rng`.
     """
     if not isinstance(fit, Estimate):
