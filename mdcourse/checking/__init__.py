@@ -2,7 +2,7 @@
 
 from mdcourse.checking.check import Checks
 from mdcourse.checking.exercise import Case, Exercise, Mistake
-from mdcourse.checking.random_answers import Law, Random, entry, near
+from mdcourse.checking.random_answers import Law, Random, entry, near, result_is
 from mdcourse.checking.values import close
 from mdcourse.checking.verdicts import CheckFailed, NotAttempted
 
@@ -18,4 +18,5 @@ __all__ = [
     "close",
     "entry",
     "near",
+    "result_is",
 ]

@@ -57,6 +57,11 @@ class Random:
         return None
 
 
+def result_is(distribution: Any) -> Random:
+    """One number, with this SciPy `distribution`."""
+    return Random(Law("Your result", distribution))
+
+
 def entry(index: int) -> Callable[[np.ndarray], np.ndarray]:
     """For a `Law` about one entry of each result."""
     return lambda results: results[:, index]

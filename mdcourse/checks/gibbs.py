@@ -4,11 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mdcourse.checking import Case, Checks, Exercise, Law, Mistake, Random, close, near
-
-
-def result_is(distribution: object) -> Random:
-    return Random(Law("Your result", distribution))
+from mdcourse.checking import Case, Checks, Exercise, Law, Mistake, Random, close, near, result_is
 
 
 def bell(x: float) -> float:

@@ -74,7 +74,7 @@ table_mle = Exercise(
             gives=lambda complete: complete / complete.sum(),
         ),
         Mistake(
-            "Each of your rows sums to 1, so that is q, the table within each class. Multiply by the "
+            "Each of your rows sums to 1, so that is the table within each class. Multiply by the "
             "class's share.",
             gives=lambda right: right / right.sum(axis=1, keepdims=True),
         ),

@@ -3,11 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from mdcourse.checking import Case, Checks, Exercise, Law, Mistake, Random, close, near
-
-
-def result_is(distribution: object) -> Random:
-    return Random(Law("Your result", distribution))
+from mdcourse.checking import Case, Checks, Exercise, Mistake, close, near, result_is
 
 
 def _half(got: tuple[float, float]) -> float:
