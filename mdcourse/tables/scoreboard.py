@@ -48,7 +48,9 @@ def show_scoreboard(lesson: int) -> None:
     """Draw the scores of every method up to `lesson`, and print the figures for those that it adds."""
     table = load("scoreboard").query("lesson <= @lesson")
     names = list(dict.fromkeys(table["method"]))
-    figure, axes = plt.subplots(1, 3, figsize=(8.5, 1.3 + 0.36 * len(names)), sharey=True)
+    figure, axes = plt.subplots(
+        1, 3, figsize=(8.5, 1.3 + 0.36 * len(names)), sharey=True, gridspec_kw={"wspace": 0.1}
+    )
     panels = {
         "bias": ("bias", 0),
         "coverage": ("coverage of 95% interval", 0.95),
@@ -66,6 +68,7 @@ def show_scoreboard(lesson: int) -> None:
             )
         ax.set(xlabel=label)
     axes[0].set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
+    axes[1].set_xticks([0, 0.5, 0.95], ["0", "50%", "95%"])
     axes[2].set_xlim(left=0)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     plt.show()
