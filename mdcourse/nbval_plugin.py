@@ -4,6 +4,8 @@ import os
 from functools import partial
 from typing import Any
 
+import pytest
+
 from mdcourse.figure_data import MIME_TYPE, differences
 
 
@@ -14,9 +16,12 @@ def pytest_configure() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     for cell in items:
         if type(cell).__name__ == "IPyNbCell":
+            # A notebook's cells share a kernel, so one worker must run them all.
+            cell.add_marker(pytest.mark.xdist_group(cell.path.stem))
             cell.compare_outputs = partial(_compare_outputs, cell, cell.compare_outputs)
             # nbval passes a cell that has no stored run, whatever it prints.
             cell.cell.execution_count = cell.cell.execution_count or 0

@@ -12,6 +12,8 @@ from tests.mdcourse.commands import run
 from tests.mdcourse.grading.test_formgrader import follow_the_page
 from tests.mdcourse.lessons import LESSONS, ROOT
 
+pytestmark = pytest.mark.xdist_group("installation")
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):

@@ -14,6 +14,8 @@ from mdcourse.release.site import build_site
 from tests.mdcourse.browser import browse
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read
 
+pytestmark = pytest.mark.xdist_group("site")
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):

@@ -20,7 +20,7 @@ from tests.mdcourse.grading.classes import (
 )
 from tests.mdcourse.lessons import graded_cell
 
-pytestmark = needs_sandbox
+pytestmark = [needs_sandbox, pytest.mark.xdist_group("fairness")]
 RIGHT = "return (observed.sum() + n_missing * mu) / (len(observed) + n_missing)"
 SCRIPT = "<script>alert(1)</script>"
 
