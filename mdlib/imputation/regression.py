@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
 from scipy.special import log_softmax, softmax
@@ -20,7 +21,7 @@ DONORS = 5
 
 class Line(NamedTuple):
     coefficients: Floats  # (p, outcomes)
-    root: Floats  # (p, rank): times its transpose, (X'X)⁻¹
+    root: Floats  # (p, p): the symmetric square root of (X'X)⁻¹
     noise_root: Floats  # (…, outcomes): its transpose times it is the residual covariance
     df: int
 
@@ -35,11 +36,12 @@ def least_squares(design: Floats, outcomes: Floats, names: list[Any]) -> Line:
             f"Too few rows to predict {names}: {len(design)} can be used, for a regression with up to "
             f"{design.shape[1]} coefficients. Use fewer columns."
         )
-    root, centre = right[kept].T / sizes[kept], outcomes.mean(axis=0)
-    coefficients = root @ (left[:, kept].T @ (outcomes - centre))
+    scaled, centre = right[kept].T / sizes[kept], outcomes.mean(axis=0)
+    coefficients = scaled @ (left[:, kept].T @ (outcomes - centre))
     residuals = outcomes - centre - design @ coefficients
     coefficients[0] += centre
-    return Line(coefficients, root, np.linalg.qr(residuals, mode="r") / df**0.5, df)
+    # `scaled` is a root too, but its signs depend on the processor, and so would the draws from one seed.
+    return Line(coefficients, scaled @ right[kept], np.linalg.qr(residuals, mode="r") / df**0.5, df)
 
 
 def draw_linear(
@@ -52,7 +54,7 @@ def draw_linear(
     line = least_squares(design, outcome[:, None], [name])
     fitted = line.coefficients[:, 0]
     sd = abs(line.noise_root.item()) * np.sqrt(line.df / rng.chisquare(line.df))
-    predictions = new @ (fitted + sd * line.root @ rng.normal(size=line.root.shape[1]))
+    predictions = new @ (fitted + sd * line.root @ rng.normal(size=len(fitted)))
     if not pmm:
         return rng.normal(predictions, sd)
     return outcome[_choose_donors(design, design @ fitted, new, predictions, rng)]
@@ -81,16 +83,37 @@ def draw_logistic(
     The weights are the Bayesian bootstrap. Unlike a normal approximation to the posterior, it does not
     inflate a rare or perfectly predicted level.
     """
+    if n_levels == 1:
+        return np.zeros(len(new))
     weights = rng.exponential(size=(len(design), 1))
-    chosen = weights * (outcome[:, None] == np.arange(n_levels))
+    slopes = fit_logistic(design, weights * (outcome[:, None] == np.arange(n_levels)))
+    return pick(softmax(new @ slopes, axis=1), rng)
+
+
+def fit_logistic(design: Floats, counts: Floats) -> Floats:
+    """The (p, levels) coefficients at the posterior mode. Row i has the weight `counts[i, l]` on level l."""
+    weights = counts.sum(axis=1, keepdims=True)
+    shares = counts.sum(axis=0) / counts.sum()
     penalty = np.append(0, np.full(design.shape[1] - 1, LOGISTIC_PRIOR_SD**-2))[:, None]
+    # The search takes a fraction of the steps in units that would make the loss round if no column predicted
+    # the level. The first contrast shifts every level alike and changes nothing, so it is left out.
+    spreads, contrasts = eigh(np.diag(shares) - np.outer(shares, shares))
+    spreads, contrasts = spreads[1:], contrasts[:, 1:]
+    from_prior, axes = eigh(np.diagflat(penalty), design.T @ (weights * design) + np.diagflat(penalty))
+    units = (np.outer(1 - from_prior, spreads) + from_prior[:, None]) ** -0.5
+
+    def slopes_at(vector: Floats) -> Floats:
+        return axes @ (units * vector.reshape(units.shape)) @ contrasts.T
 
     def loss(vector: Floats) -> tuple[float, Floats]:
-        slopes = vector.reshape(-1, n_levels)
+        slopes = slopes_at(vector)
         log_probs = log_softmax(design @ slopes, axis=1)
-        gradient = design.T @ (weights * np.exp(log_probs) - chosen) + penalty * slopes
-        return np.sum(penalty * slopes**2) / 2 - np.sum(chosen * log_probs), gradient.ravel()
+        gradient = design.T @ (weights * np.exp(log_probs) - counts) + penalty * slopes
+        value = np.sum(penalty * slopes**2) / 2 - np.sum(counts * log_probs)
+        return value, (units * (axes.T @ gradient @ contrasts)).ravel()
 
-    start = np.zeros(design.shape[1] * n_levels)
-    slopes = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
-    return pick(softmax(new @ slopes.reshape(-1, n_levels), axis=1), rng)
+    # A search that stops early ends where rounding takes it, and one seed would give other levels elsewhere.
+    found = minimize(
+        loss, np.zeros(units.size), jac=True, method="L-BFGS-B", options={"ftol": 0, "gtol": 1e-6}
+    )
+    return slopes_at(found.x)

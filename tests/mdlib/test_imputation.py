@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-from scipy import stats
+from scipy import special, stats
 
 from mdlib import (
     CategoricalTable,
@@ -22,9 +22,11 @@ from mdlib import (
     impute_stochastic,
     interpolate,
     make_mar,
+    make_mcar,
     pool,
     simulate,
 )
+from mdlib.imputation.regression import LOGISTIC_PRIOR_SD, fit_logistic
 from tests.mdlib.samples import REFERENCES, air, holed_normal, seeds
 
 FILLERS = {
@@ -175,3 +177,31 @@ def test_mean_matching_on_categories_is_neither_noisier_nor_surer_than_it_should
     tables = impute_chained(frame.assign(y=frame["y"] + 5 * (frame["group"] == "a")), 200, pmm=True, rng=0)
     own = [table["y"][::2] for table in tables]
     assert pool([y.mean() for y in own], [y.sem() ** 2 for y in own]).fmi == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_error_does_not_change_what_a_seed_imputes(seed):
+    """Another processor or SciPy rounds differently, and a lesson must give the same numbers there."""
+    rng = np.random.default_rng(seed)
+    holed = make_mcar(datasets.prostate(), 0.3, rng=rng)
+    measured = holed.select_dtypes(float).columns
+    nudged = holed.assign(**holed[measured] * (1 + 1e-14 * rng.normal(size=(502, len(measured)))))
+    first, second = (impute_chained(table, 1, rng=0)[0] for table in (holed, nudged))
+    pd.testing.assert_frame_equal(first, second)
+
+
+@given(seeds)
+def test_the_logistic_fit_solves_its_score_equations(seed):
+    rng = np.random.default_rng(seed)
+    design = np.column_stack([np.ones(80), rng.normal(size=(80, 2)), np.eye(2)[rng.integers(2, size=80)]])
+    levels = np.r_[0:3, (design[3:, 1] > 0)]  # one level is rare, and the others are all but separated
+    counts = rng.exponential(size=(80, 1)) * np.eye(3)[levels]
+    slopes = fit_logistic(design, counts)
+    expected = counts.sum(axis=1, keepdims=True) * special.softmax(design @ slopes, axis=1)
+    pull_of_prior = np.vstack([np.zeros(3), slopes[1:]]) / LOGISTIC_PRIOR_SD**2
+    assert design.T @ (counts - expected) == pytest.approx(pull_of_prior, abs=1e-4)
+
+
+def test_a_column_with_one_level_is_filled_with_it():
+    frame = pd.DataFrame({"site": ["north", None] * 6, "size": range(12)})
+    assert set(impute_chained(frame, 1, rng=0)[0]["site"]) == {"north"}
