@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mdlib.errors import DataError
-from mdlib.protocols import Counted, require
 from mdlib.results import Estimate
 
 
@@ -21,12 +20,11 @@ def icl(fit: Estimate) -> float:
 
 def compare(fits: Mapping[Any, Estimate]) -> pd.DataFrame:
     """A row for each named fit: ℓ, ν, BIC, and ICL if every model has clusters."""
-    for fit in fits.values():
-        require(fit.model, Counted, "BIC")
+    bics = [fit.bic for fit in fits.values()]
     if len(sizes := {fit.model.n_obs for fit in fits.values()}) != 1:
         raise DataError(f"Only fits to the same data can be compared, and these have {sorted(sizes)} rows.")
-    rows = [{"loglik": fit.loglik, "n_params": fit.model.n_params, "bic": fit.bic} for fit in fits.values()]
-    table = pd.DataFrame(rows, index=list(fits))
+    rows = [{"loglik": fit.loglik, "n_params": fit.model.n_params} for fit in fits.values()]
+    table = pd.DataFrame(rows, index=list(fits)).assign(bic=bics)
     if all(hasattr(fit.model, "posteriors") for fit in fits.values()):
         table["icl"] = [icl(fit) for fit in fits.values()]
     return table

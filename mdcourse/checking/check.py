@@ -48,13 +48,8 @@ def judge(exercise: Exercise, cases: Sequence[Case], caller: Caller) -> None:
 def _attempt(exercise: Exercise, case: Case, caller: Caller) -> Attempt:
     if not isinstance(case.expect, Random):
         (got,) = caller(case, None)
-        return Attempt(
-            case,
-            got,
-            None
-            if close(got, case.expect, exercise.tolerance)
-            else difference(got, case.expect, exercise.returns),
-        )
+        is_right = close(got, case.expect, exercise.tolerance)
+        return Attempt(case, got, None if is_right else difference(got, case.expect, exercise.returns))
     results = caller(case, case.expect.calls)
     for result in results:
         if problem := wrong_form(result, case.expect.shape, "Your result"):

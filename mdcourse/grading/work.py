@@ -42,7 +42,10 @@ class Work:
     steps: list[Step] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # by exercise, or by written answer's id
     doubts: dict[str, str] = field(default_factory=dict)  # what a person should look at, by the same keys
-    is_blank: bool = True
+
+    @property
+    def is_blank(self) -> bool:
+        return all(not text.strip() or UNTOUCHED.search(text) for text in self.answers.values())
 
 
 def read_work(content: bytes, lesson: Lesson) -> Work:
@@ -63,7 +66,6 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
             work.doubts[name] = f"{name} is defined in several different ways; the last was graded"
     for name in lesson.written:
         _add_written(work, cells, name, lesson)
-    work.is_blank = all(not text.strip() or UNTOUCHED.search(text) for text in work.answers.values())
     return work
 
 

@@ -12,7 +12,7 @@ from mdlib.algorithms.em import em
 from mdlib.algorithms.gibbs import iterate
 from mdlib.arrays import Floats, Seed
 from mdlib.data.cells import as_frame, columns_of, same_kind, with_filled
-from mdlib.data.levels import is_categorical, require_repeats
+from mdlib.data.levels import require_repeats
 from mdlib.errors import require_count
 from mdlib.imputation.design import Variable, design_matrix
 from mdlib.imputation.regression import draw_linear, draw_logistic
@@ -64,8 +64,9 @@ def impute_chained(
     """
     frame, generator = as_frame(x), np.random.default_rng(rng)
     variables = [Variable(column) for column in columns_of(frame)]
-    for column in filter(is_categorical, columns_of(frame)):
-        require_repeats(column, np.ones(len(frame), dtype=int))
+    for column, variable in zip(columns_of(frame), variables):
+        if variable.levels:
+            require_repeats(column, np.ones(len(frame), dtype=int))
     incomplete = [j for j, variable in enumerate(variables) if variable.missing.any()]
     n_iter = require_count("n_iter", n_iter) if len(incomplete) > 1 else 1
     trace = np.empty((len(variables), require_count("n_imputations", n_imputations), n_iter))

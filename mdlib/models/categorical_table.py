@@ -95,8 +95,10 @@ class CategoricalTable:
 
     def draw_missing(self, params: TableParams, rng: np.random.Generator) -> Floats:
         """The drawn counts. A cell that SEM has emptied gets a foothold, if filling it would raise ℓ."""
-        is_wanted = (params.probs == 0) & (self._slopes(params) > self.n_obs)
-        probs = np.where(is_wanted, FOOTHOLD / self.n_obs, params.probs)
+        probs = params.probs
+        if not probs.all():
+            is_wanted = (probs == 0) & (self._slopes(params) > self.n_obs)
+            probs = np.where(is_wanted, FOOTHOLD / self.n_obs, probs)
         rows = np.repeat(np.arange(len(self.counts)), self.counts)
         cells = _draw_cells(self._completions, probs, rows, rng)
         return np.bincount(cells, minlength=params.probs.size).reshape(self.shape).astype(float)
