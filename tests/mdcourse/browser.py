@@ -31,6 +31,17 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def comes_up(server, url):
+    """Wait for `url` to answer. False if the `server` process ends first, or it never does."""
+    for _ in range(600):
+        if server.poll() is not None:
+            break
+        with contextlib.suppress(OSError), urllib.request.urlopen(url, timeout=5):
+            return True
+        time.sleep(0.2)
+    return False
+
+
 @contextlib.contextmanager
 def jupyter(command, home, cwd=None):
     """Run a command that starts JupyterLab, as a user whose home is `home`. Yields its address and token."""
@@ -55,11 +66,7 @@ def jupyter(command, home, cwd=None):
         )
     try:
         address = f"http://127.0.0.1:{port}"
-        for _ in range(600):
-            assert server.poll() is None, (home / "jupyter.log").read_text()
-            with contextlib.suppress(OSError), urllib.request.urlopen(f"{address}/api", timeout=5):
-                break
-            time.sleep(0.2)
+        assert comes_up(server, f"{address}/api"), (home / "jupyter.log").read_text()
         yield address, token
     finally:
         if server.poll() is None:
@@ -105,15 +112,21 @@ def wait_for_kernel(page):
 THREADS = "import os; print(os.environ.get('OPENBLAS_NUM_THREADS'))"
 
 
-def run_over_first_answer(page, code):
-    """Type `code` over the start lesson's first answer, and run it. Returns what was there, and the output."""
-    cell = notebook(page).locator(".jp-CodeCell").nth(3)
+def run_over(page, cell, code):
+    """Type `code` over `cell`, and run it. Returns what was there."""
     cell.scroll_into_view_if_needed()
     cell.locator(".cm-content").click()
     before = cell.locator(".cm-content").inner_text()
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.insert_text(code)
     page.keyboard.press("Shift+Enter")
+    return before
+
+
+def run_over_first_answer(page, code):
+    """Type `code` over the start lesson's first answer, and run it. Returns what was there, and the output."""
+    cell = notebook(page).locator(".jp-CodeCell").nth(3)
+    before = run_over(page, cell, code)
     expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
     return before, cell.locator(".jp-OutputArea-output").inner_text().strip()
 

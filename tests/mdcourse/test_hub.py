@@ -7,8 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-import urllib.request
 from pathlib import Path
 
 import pytest
@@ -18,6 +16,7 @@ from mdcourse.grading.class_folder import ClassFolder
 from tests.mdcourse.browser import (
     THREADS,
     browse,
+    comes_up,
     free_port,
     notebook,
     run_over_first_answer,
@@ -78,11 +77,7 @@ def hub(top, password):
     )
     with subprocess.Popen([top / "course/bin/jupyterhub", "-f", "config.py"], cwd=state) as process:
         try:
-            for _ in range(600):
-                assert process.poll() is None
-                with contextlib.suppress(OSError), urllib.request.urlopen(f"{address}/hub/login", timeout=5):
-                    break
-                time.sleep(0.2)
+            assert comes_up(process, f"{address}/hub/login")
             yield address
         finally:
             process.terminate()

@@ -15,6 +15,7 @@ from tests.mdcourse.browser import (
     jupyter,
     notebook,
     run_all,
+    run_over,
     run_over_first_answer,
     wait_for_kernel,
 )
@@ -31,11 +32,7 @@ def needs_chromium():
 def answer(page, index, line):
     """Type an answer over cell `index`, then run that cell and its check."""
     cell = notebook(page).locator(".jp-Cell").nth(index)
-    cell.scroll_into_view_if_needed()
-    cell.locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(f"def em_update(observed, n_missing, mu):\n    {line}")
-    page.keyboard.press("Shift+Enter")
+    run_over(page, cell, f"def em_update(observed, n_missing, mu):\n    {line}")
     page.keyboard.press("Shift+Enter")
     return notebook(page).locator(".jp-Cell").nth(index + 1).locator(".jp-OutputArea")
 
