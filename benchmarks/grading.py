@@ -1,47 +1,80 @@
-"""`mdcourse grade` beside stock `nbgrader autograde`, on copies of lesson 05_em with assorted mistakes."""
+"""`mdcourse grade` beside stock `nbgrader autograde`, on made-up classes in which no two notebooks are alike."""
 
+import argparse
 import csv
+import importlib
+import inspect
 import os
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import compress
 from pathlib import Path
 
 import nbformat
 import psutil
 
-from mdcourse.grading.sample import LESSON, NO_EXTRA, PLUG_IN, ROUND_DOWN, answered
-
 ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT))
+
+from mdcourse.cells import grade_id, is_answer, is_written
+from mdcourse.classroom.sample import answered, notebook_of
+
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+SCRATCH = ["x = np.arange({0})\nx.mean()", "plt.plot(np.arange({0}));", "print(stats.norm.cdf({0} / 100))"]
 
 
-def write_class(folder, n):
-    versions = [
-        answered(LESSON, *compress([PLUG_IN, NO_EXTRA, ROUND_DOWN], [k & 1, k & 2, k & 4])) for k in range(8)
-    ]
-    for k in range(n):
-        (folder / f"sample{k}" / LESSON).mkdir(parents=True)
-        nbformat.write(versions[k % 8], folder / f"sample{k}" / LESSON / f"{LESSON}.ipynb")
+def write_class(folder, lesson, numbers):
+    """Each answer is the solution, another right one, a known mistake or a blank. Figures are stored, as in real work."""
+    others = importlib.import_module(f"tests.mdcourse.answers.{lesson[3:]}")
+    solved, stubs, run = answered(lesson), notebook_of(lesson), notebook_of(lesson, "solutions")
+    for number in numbers:
+        rng, cells = random.Random(number), []
+        for cell, stub, executed in zip(solved.cells, stubs.cells, run.cells):
+            cells.append(cell := nbformat.from_dict(cell))
+            if is_written(cell):
+                cell.source = f"The answer of sample student {number}."
+            elif is_answer(cell):
+                other = getattr(others, grade_id(cell))
+                slip, text = rng.choice(other.wrong), inspect.getsource(other)
+                kinds = [
+                    cell.source,
+                    text[text.index("\ndef ") + 1 :],
+                    cell.source.replace(*slip[1:]),
+                    stub.source,
+                ]
+                cell.source = rng.choices(kinds, [40, 35, 20, 5])[0]
+                if rng.random() < 0.3:
+                    cells.append(nbformat.v4.new_code_cell(rng.choice(SCRATCH).format(number + 2)))
+            elif cell.cell_type == "code" and not grade_id(cell):
+                cell.outputs = executed.outputs
+        (folder / f"sample{number}" / lesson).mkdir(parents=True)
+        nbformat.write(
+            nbformat.from_dict(solved | {"cells": cells}), folder / f"sample{number}/{lesson}/{lesson}.ipynb"
+        )
 
 
 def measure(label, command, cwd):
-    """Print the wall time, and the peak resident memory of the command with all its children."""
+    """Print the wall time, and the peak memory of the command with all its children, shared pages counted once."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command.split(), cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
+    while True:
         try:
-            peak = max(
-                peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-            )
-        except psutil.NoSuchProcess:
-            continue
-        time.sleep(0.5)
-    assert process.returncode == 0, command
-    print(f"{label}: {time.perf_counter() - start:.0f} s, {peak / 1e6:.0f} MB", flush=True)
+            status = process.wait(1)
+            break
+        except psutil.TimeoutExpired:
+            try:
+                peak = max(
+                    peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)])
+                )
+            except psutil.Error:
+                continue
+    seconds = time.perf_counter() - start
+    assert status in (0, 3), command
+    print(f"{label}: {seconds:.1f} s, {peak / 1e6:.0f} MB", flush=True)
+    return seconds
 
 
 def scores(path, student):
@@ -49,21 +82,39 @@ def scores(path, student):
         return {row[student]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    here = Path(scratch)
-    write_class(here / "submitted", 30)
-    measure("mdcourse grade, 30", f"mdcourse grade {LESSON} submitted --class small", here)
-
+def beside_nbgrader(here, lesson, ours):
     shutil.copy(ROOT / "nbgrader_config.py", here)
-    shutil.copytree(ROOT / "solutions" / LESSON, here / "solutions" / LESSON)
-    subprocess.run(["nbgrader", "generate_assignment", LESSON, "--quiet"], cwd=here, check=True)
-    measure("nbgrader autograde, 30", f"nbgrader autograde {LESSON}", here)
+    shutil.copytree(ROOT / "solutions" / lesson, here / "solutions" / lesson)
+    subprocess.run(["nbgrader", "generate_assignment", lesson, "--quiet"], cwd=here, check=True)
+    theirs = measure("  nbgrader autograde, the same", f"nbgrader autograde {lesson}", here)
     subprocess.run(["nbgrader", "export", "--log-level=ERROR"], cwd=here, check=True)
+    stock = scores(here / "grades.csv", "student_id")
     print(
-        "Equal scores:",
-        scores(here / "grades.csv", "student_id") == scores(here / "small/grades.csv", "student"),
+        f"  {theirs / ours:.1f} times as fast. Equal scores:",
+        stock == scores(here / "class/grades.csv", "student"),
     )
+    print("  Scores that occur:", sorted(set(stock.values())))
 
-    write_class(here / "many", 300)
-    measure("mdcourse grade, 300", f"mdcourse grade {LESSON} many --class large", here)
-    measure("the same again, nothing changed", f"mdcourse grade {LESSON} many --class large", here)
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("lessons", nargs="*", default=["05_em", "07_gibbs"])
+parser.add_argument("--students", type=int, default=120)
+parser.add_argument(
+    "--no-nbgrader", action="store_true", help="leave out the comparison, which takes half an hour"
+)
+parser.add_argument("--no-large", action="store_true", help="leave out the class of ten times the size")
+arguments = parser.parse_args()
+for lesson in arguments.lessons:
+    with tempfile.TemporaryDirectory() as scratch:
+        here, n, grade = Path(scratch), arguments.students, f"mdcourse grade {lesson}"
+        write_class(here / "submitted", lesson, range(n))
+        seconds = measure(f"{lesson}, a new class of {n}", f"{grade} submitted --class class", here)
+        if not arguments.no_nbgrader:
+            beside_nbgrader(here, lesson, seconds)
+        measure("  the same download again", f"{grade} submitted --class class", here)
+        for late in range(n, n + 3):
+            write_class(here / f"late{late}", lesson, [late])
+            measure("  one late notebook", f"{grade} late{late} --class class", here)
+        if not arguments.no_large:
+            write_class(here / "many", lesson, range(10 * n))
+            measure(f"  a new class of {10 * n}", f"{grade} many --class large", here)

@@ -28,16 +28,37 @@ def _build(arguments: argparse.Namespace, _: list[str]) -> int:
     return 0
 
 
-def _grade(arguments: argparse.Namespace, _: list[str]) -> int:
-    from mdcourse.grading.batch import grade
-    from mdcourse.grading.sandbox import Limits
+def _in_class(arguments: argparse.Namespace, _: list[str]) -> int:
+    if sys.platform == "win32":
+        raise CourseError(
+            "Grading does not run on Windows itself. Install WSL 2, and run this command inside it."
+        )
+    from mdcourse.catalogue import lesson_called
+    from mdcourse.classroom.folder import ClassFolder, default_folder
+    from mdcourse.sandbox.client import Sandbox
 
-    limits = Limits(seconds=arguments.timeout, isolated=not arguments.no_sandbox)
-    return grade(arguments.lesson, arguments.submissions, arguments.folder, arguments.roster, limits)
+    folder = ClassFolder(arguments.folder or default_folder())
+    lesson = lesson_called(arguments.lesson) if "lesson" in arguments else ""
+    source = vars(arguments).get("submissions")
+    with (
+        folder.disk_errors_explained(),
+        Sandbox(not arguments.no_sandbox, (folder.root, *filter(None, [source]))) as sandbox,
+    ):
+        if source:
+            sandbox.warm_up()
+        # jsonschema, under nbgrader, takes over a second to load this optional grammar, which no notebook needs.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        from mdcourse.classroom import commands
+
+        if arguments.command == "identify":
+            return commands.identify(folder, sandbox, arguments.sender, arguments.students)
+        if arguments.command == "pick":
+            return commands.pick(folder, sandbox, lesson, arguments.student, arguments.attempt)
+        return commands.grade(folder, sandbox, lesson, source, arguments.roster, arguments.timeout)
 
 
 def _sample(arguments: argparse.Namespace, _: list[str]) -> int:
-    from mdcourse.grading.sample import write_sample
+    from mdcourse.classroom.sample import write_sample
 
     print(write_sample(arguments.folder))
     return 0
@@ -51,7 +72,7 @@ def _seconds(text: str) -> float:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="mdcourse", description="A Jupyter course on missing data.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
 
     start = commands.add_parser(
         "start",
@@ -70,8 +91,20 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--site", type=Path, metavar="DIR", help="also write a static web site to DIR")
     build.set_defaults(run=_build)
 
+    in_class = argparse.ArgumentParser(add_help=False)
+    in_class.add_argument(
+        "--class",
+        dest="folder",
+        type=Path,
+        metavar="DIR",
+        help="default: the class you are in, or else my-class",
+    )
+    in_class.add_argument("--no-sandbox", action="store_true", help="run students' code with your own rights")
+    in_class.set_defaults(run=_in_class)
+
     grade = commands.add_parser(
         "grade",
+        parents=[in_class],
         help="grade a class's notebooks",
         epilog="Exit status: 0 if all is well, 3 if some submissions need a look, 1 if nothing could be graded.",
     )
@@ -81,17 +114,34 @@ def _parser() -> argparse.ArgumentParser:
         nargs="?",
         type=Path,
         metavar="SUBMISSIONS",
-        help="a folder, or a Moodle or Canvas zip; leave it out to refresh the results after marking",
+        help="an LMS's zip, a folder or a notebook; leave it out to take in new marks, tests or points",
     )
+    grade.add_argument("--roster", type=Path, metavar="FILE", help="the class list, as .csv or .xlsx")
     grade.add_argument(
-        "--class", dest="folder", type=Path, default=Path("my-class"), metavar="DIR", help="default: my-class"
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help="for each cell or case; kept for the class; at first 20",
     )
-    grade.add_argument("--roster", type=Path, metavar="CSV", help="the class list, to show who is missing")
-    grade.add_argument(
-        "--timeout", type=_seconds, default=20.0, metavar="SECONDS", help="for each cell or case; default: 20"
+
+    identify = commands.add_parser("identify", parents=[in_class], help="say whose work a submission is")
+    identify.add_argument(
+        "sender",
+        nargs="?",
+        metavar="SENDER",
+        help="as the download names them; leave it out to list the questions",
     )
-    grade.add_argument("--no-sandbox", action="store_true", help="run students' code with your own rights")
-    grade.set_defaults(run=_grade)
+    identify.add_argument(
+        "students",
+        nargs="*",
+        metavar="STUDENT",
+        help="an id or name, or several for a group; `separate` for a student of their own; `nobody` to leave it out",
+    )
+
+    pick = commands.add_parser("pick", parents=[in_class], help="list a student's attempts, or choose one")
+    pick.add_argument("lesson", metavar="LESSON")
+    pick.add_argument("student", metavar="STUDENT", help="their id or name")
+    pick.add_argument("attempt", nargs="?", metavar="ATTEMPT", help="its id, or `latest` to undo a pick")
 
     sample = commands.add_parser("sample", help="make a sample class, to try grading")
     sample.add_argument(

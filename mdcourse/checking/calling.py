@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mdcourse.checking.exercise import Case, Exercise
-from mdcourse.checking.verdicts import CheckFailed, NotAttempted
+from mdcourse.checking.verdicts import CheckFailed, CodeFailed, NotAttempted
 
 MOST_PRINTED = 2000
 
@@ -92,13 +92,13 @@ def _call(exercise: Exercise, answer: Callable[..., Any], case: Case, *extra: An
     return got
 
 
-def _crash(name: str, case: Case, error: BaseException) -> CheckFailed:
+def _crash(name: str, case: Case, error: BaseException) -> CodeFailed:
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
     if not own:
-        return CheckFailed(name, f"Your function could not be called: {error}. Keep the `def` line as given.")
+        return CodeFailed(name, f"Your function could not be called: {error}. Keep the `def` line as given.")
     (place,) = traceback.StackSummary.extract(own[-1:])
-    return CheckFailed(
+    return CodeFailed(
         name,
         f"Your code raised {type(error).__name__}: {error}",
         f"At line {place.lineno} of its cell, in {place.name}:\n  {place.line}\nThe input was\n{case}",

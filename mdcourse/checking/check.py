@@ -10,11 +10,11 @@ import numpy as np
 from mdcourse.checking.calling import output_to_stdout, results_of
 from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.random_answers import Random
-from mdcourse.checking.values import close, difference, show, wrong_form
+from mdcourse.checking.values import as_numbers, close, difference, show, wrong_form
 from mdcourse.checking.verdicts import CheckFailed, KnownMistake
 
 # Calls an answer on a case: once if the count is None, or else that many times, with `rng`.
-Caller = Callable[[Case, int | None], list[Any]]
+Caller = Callable[[Case, int | None], Sequence[Any] | np.ndarray]
 
 
 class Attempt(NamedTuple):
@@ -51,10 +51,12 @@ def _attempt(exercise: Exercise, case: Case, caller: Caller) -> Attempt:
         is_right = close(got, case.expect, exercise.tolerance)
         return Attempt(case, got, None if is_right else difference(got, case.expect, exercise.returns))
     results = caller(case, case.expect.calls)
-    for result in results:
-        if problem := wrong_form(result, case.expect.shape, "Your result"):
-            return Attempt(case, result, problem)
-    got = np.array([np.reshape(result, case.expect.shape) for result in results], dtype=float)
+    got = as_numbers(results)
+    if got is None or got.shape[1:] != case.expect.shape:
+        for result in results:
+            if problem := wrong_form(result, case.expect.shape, "Your result"):
+                return Attempt(case, result, problem)
+        got = np.array([np.reshape(result, case.expect.shape) for result in results], dtype=float)
     fault = case.expect.fault(got)
     if fault and (got == got[0]).all():
         fault = (

@@ -15,6 +15,13 @@ def _as_array(value: Any) -> Any:
     return np.array(value) if isinstance(value, list) else value
 
 
+def _fresh(value: Any) -> Any:
+    """A deep copy, by a shorter way where there is one: a random answer is called thousands of times."""
+    if isinstance(value, int | float | str) or callable(value):
+        return value
+    return value.copy() if isinstance(value, np.ndarray) and value.dtype != object else deepcopy(value)
+
+
 class Case:
     """The arguments of one call, in the order of the signature, and what the call should return.
 
@@ -28,7 +35,7 @@ class Case:
 
     def arguments(self) -> list[Any]:
         """Fresh copies, so an answer that writes into its input spoils nothing."""
-        return deepcopy(list(self.inputs.values()))
+        return [_fresh(value) for value in self.inputs.values()]
 
     def __str__(self) -> str:
         return "\n".join(show(name, value) for name, value in self.inputs.items())

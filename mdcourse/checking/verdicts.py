@@ -19,5 +19,9 @@ class KnownMistake(CheckFailed):
     """The diagnosis is one of the exercise's own messages, so it says nothing of the case that failed."""
 
 
+class CodeFailed(CheckFailed):
+    """The answer raised an error, so there is no result to judge."""
+
+
 class NotAttempted(CheckFailed):
     symbol = "○"

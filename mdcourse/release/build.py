@@ -1,5 +1,6 @@
 """`mdcourse build`: solutions/ → course/, through nbgrader."""
 
+import io
 import logging
 import shutil
 import tempfile
@@ -73,11 +74,19 @@ def generate_with_nbgrader(root: Path, lesson: str, record: bool) -> None:
     config.GenerateAssignment.no_database = not record
     config.GenerateAssignment.force = True
     config.SaveCells.enabled = record
-    log = logging.getLogger("mdcourse.build")
+    log, said = logging.Logger("mdcourse.build", logging.ERROR), io.StringIO()
+    log.addHandler(logging.StreamHandler(said))
     try:
         GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
     except NbGraderException as error:
-        raise CourseError("nbgrader could not make the student version; its reasons are above.") from error
+        reasons = [
+            line
+            for line in said.getvalue().splitlines()
+            if line[:1].strip() and "traceback" not in line.lower()
+        ]
+        raise CourseError(
+            "nbgrader could not make the student version:\n  " + "\n  ".join(reasons)
+        ) from error
 
 
 def _files(folder: Path) -> list[str]:

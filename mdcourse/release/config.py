@@ -1,14 +1,17 @@
 """nbgrader's settings for this course."""
 
+from pathlib import Path
 from typing import Any
 
+from nbconvert.exporters import Exporter, HTMLExporter, NotebookExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
-from nbgrader.converters import GenerateAssignment
+from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets.config import Config
 
 from mdcourse.cells import images, is_cover
+from mdcourse.classroom.folder import is_class_folder
 
 COURSE_ID = "missing-data"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -39,10 +42,36 @@ def _picture(cell: NotebookNode) -> NotebookNode:
     )
 
 
+class NotInAClass(Exporter):
+    """nbgrader makes its exporter before it runs or deletes anything, so this is the place to stop it."""
+
+    danger = ""
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        if is_class_folder(Path(parent.coursedir.root)):
+            message = (
+                f"In a class folder, this would {self.danger}. Nothing was changed. "
+                "Run `mdcourse grade LESSON` instead: it grades, and writes the feedback."
+            )
+            parent.log.error(message)
+            raise NbGraderException(message)
+        super().__init__(parent=parent, **options)
+
+
+class AutogradeExporter(NotInAClass, NotebookExporter):
+    danger = "run students' code with no sandbox"
+
+
+class FeedbackExporter(NotInAClass, HTMLExporter):
+    danger = "replace the feedback, and could show students your private tests and notes"
+
+
 def configure(config: Config) -> None:
     config.CourseDirectory.course_id = COURSE_ID
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"
     config.GenerateAssignment.preprocessors = [Tidy, *GenerateAssignment.preprocessors.default()]
+    config.Autograde.exporter_class = AutogradeExporter
+    config.GenerateFeedback.exporter_class = FeedbackExporter
     # Stock nbgrader allows a cell 30 seconds, which a busy machine can take over a right answer.
     config.ExecutePreprocessor.timeout = config.Execute.timeout = 120

@@ -20,7 +20,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def read_rows(text: str, separator: str) -> Iterator[Row]:
     """The rows that hold anything, leaving out a spreadsheet's `sep=` line."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
@@ -55,7 +55,7 @@ def find_separator(text: str) -> str:
 
     def agreement(separator: str) -> int:
         try:
-            width, count = _usual_width(list(islice(_rows(text[:1_000_000], separator), 50)))
+            width, count = _usual_width(list(islice(read_rows(text[:1_000_000], separator), 50)))
         except DataError:
             return -1
         return count if width > 1 else 0
@@ -66,7 +66,7 @@ def find_separator(text: str) -> str:
 
 def find_table(text: str, separator: str) -> tuple[list[str], list[Row]]:
     """The column names, and the rows under them, all of one length."""
-    rows = list(_rows(text, separator))
+    rows = list(read_rows(text, separator))
     width, _ = _usual_width(rows)
     if width > MOST_COLUMNS:
         raise DataError(f"The file has {width:,} columns, and the limit is {MOST_COLUMNS:,}.")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from mdcourse.grading.class_folder import ClassFolder
+from mdcourse.classroom.folder import ClassFolder
 from tests.mdcourse.browser import (
     THREADS,
     browse,

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.mdcourse.browser import THREADS, browse, jupyter, notebook, run_all, run_over_first_answer
 from tests.mdcourse.commands import run
-from tests.mdcourse.grading.test_formgrader import follow_the_page
+from tests.mdcourse.classroom.test_formgrader import follow_the_page
 from tests.mdcourse.lessons import LESSONS, ROOT
 
 pytestmark = pytest.mark.xdist_group("installation")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mdcourse.cells import images, is_cover
-from mdcourse.grading.sample import answered
+from mdcourse.classroom.sample import answered
 from tests.mdcourse.browser import (
     THREADS,
     browse,

@@ -7,7 +7,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from mdcourse.cells import images, is_cover, is_test
-from mdcourse.grading.sample import answered
+from mdcourse.classroom.sample import answered
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read
 

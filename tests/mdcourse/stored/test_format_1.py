@@ -11,7 +11,7 @@ from nbgrader.api import Gradebook
 from mdcourse.cells import grade_id, is_answer, is_slider, is_test
 from mdcourse.checking import NotAttempted
 from mdcourse.cli import main
-from tests.mdcourse.grading.classes import grade, hand_in, needs_sandbox, rows_of
+from tests.mdcourse.classroom.classes import grade, hand_in, needs_sandbox, rows_of
 from tests.mdcourse.lessons import run_cell
 
 STORED = Path(__file__).parent / "format_1"

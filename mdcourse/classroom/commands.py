@@ -1,0 +1,195 @@
+"""`mdcourse grade`, `identify` and `pick`. Each adds to what is kept, and then derives all else."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from mdcourse.classroom.attempts import keep_claims
+from mdcourse.classroom.choice import applies, file_key
+from mdcourse.classroom.decisions import NOBODY, SEPARATE, Decisions
+from mdcourse.classroom.enrolment import Roster, keep_roster, load_rosters
+from mdcourse.classroom.folder import ClassFolder
+from mdcourse.classroom.gradebook import connected
+from mdcourse.classroom.identity import Student
+from mdcourse.classroom.lessons import bundled_lesson
+from mdcourse.classroom.migration import migrate
+from mdcourse.classroom.standing import GRADED
+from mdcourse.classroom.summary import attempt_lines, lesson_lines, question_lines, say
+from mdcourse.classroom.update import Term
+from mdcourse.errors import CourseError
+from mdcourse.intake.download import Download, read_download
+from mdcourse.intake.files import File, Unusable
+from mdcourse.intake.names import are_alike
+from mdcourse.intake.roster import read_sheet
+from mdcourse.intake.sender import Sender
+from mdcourse.intake.work import OtherLesson, read_work
+from mdcourse.sandbox.client import Sandbox
+
+NEEDS_A_LOOK = 3
+LATEST = "latest"
+# Of a download's senders: if more than this share sent another lesson, it is the download that is wrong.
+MOST_MISTAKEN = 3 / 4
+
+
+@contextlib.contextmanager
+def _opened(folder: ClassFolder, sandbox: Sandbox) -> Iterator[tuple[Decisions, Callable[[], Term]]]:
+    with folder.opened():
+        migrate(folder)
+        decisions = Decisions.load(folder)
+        decisions.save(folder)
+        with connected(folder) as database:
+            yield decisions, partial(Term, folder, database, decisions, sandbox)
+
+
+def grade(
+    folder: ClassFolder,
+    sandbox: Sandbox,
+    lesson: str,
+    source: Path | None,
+    sheet: Path | None,
+    timeout: float | None,
+) -> int:
+    """Returns the exit status."""
+    if source:
+        folder.check_source(source)
+        _refuse_another_lesson(download := read_download(source), source, lesson)
+    else:
+        download = Download()
+        _require_graded(folder, lesson)
+    roster = Roster(sheet.stat().st_mtime, lesson, read_sheet(sheet)) if sheet else None
+    remarks = download.refused + download.ignored
+    with _opened(folder, sandbox) as (decisions, read_term):
+        decisions.timeout = timeout or decisions.timeout
+        if roster:
+            keep_roster(folder, roster)
+            if max(load_rosters(folder)).table != roster.table:
+                remarks.append(
+                    f"{sheet} is older than a roster given before, which still says who is enrolled."
+                )
+        if source:
+            keep_claims(folder, lesson, download.claims)
+        term = read_term()
+        rows = term.update(lesson)
+    say(lesson_lines(term, lesson, rows, remarks))
+    return NEEDS_A_LOOK if download.refused or any(row.status != GRADED for row in rows) else 0
+
+
+def _require_graded(folder: ClassFolder, lesson: str = "*") -> None:
+    if not any(
+        any(folder.root.glob(f"{place}/{lesson}/*.json"))
+        for place in ("attempts", "results", "format-1/results")
+    ):
+        what = "" if lesson == "*" else f" for {lesson}"
+        raise CourseError(
+            f"Nothing has been graded{what} in {folder.given}. "
+            "Name a folder or zip of submissions, or the class with --class."
+        )
+
+
+def _refuse_another_lesson(download: Download, source: Path, name: str) -> None:
+    """Stops reading as soon as enough senders have sent this lesson."""
+    lesson, files = bundled_lesson(name), defaultdict[Sender, list[File]](list)
+    for claim in download.claims:
+        files[claim.sender] += [file for file in claim.files if file.is_notebook]
+    mistaken: Counter[str] = Counter()
+    for seen, own in enumerate(files.values()):
+        if len(files) < 2 or seen - mistaken.total() >= (1 - MOST_MISTAKEN) * len(files):
+            return
+        causes = []
+        for file in own:
+            try:
+                read_work(file.read(), lesson)
+                break
+            except Unusable as cause:
+                causes += [str(cause)] * isinstance(cause, OtherLesson)
+        else:
+            mistaken.update(causes[:1])
+    if mistaken.total() > MOST_MISTAKEN * len(files):
+        raise CourseError(
+            f"{source} looks like another lesson's download: what {mistaken.total()} of its {len(files)} students "
+            f"sent {mistaken.most_common(1)[0][0]}. Nothing was changed."
+        )
+
+
+def identify(folder: ClassFolder, sandbox: Sandbox, label: str | None, answers: list[str]) -> int:
+    _require_graded(folder)
+    with _opened(folder, sandbox) as (decisions, read_term):
+        term = read_term()
+        if label is not None:
+            if not any(label in term.identities.labels(upload.sender) for upload in term.uploads):
+                alike = {
+                    u.sender.label for u in term.uploads if are_alike(label.partition(" #")[0], u.sender.name)
+                }
+                raise CourseError(
+                    f"Nothing was handed in under {label!r}."
+                    + f" Did you mean one of {sorted(alike)}?" * bool(alike)
+                )
+            if not answers:
+                raise CourseError(
+                    f"Say who {label} is: one or more students' ids, or {SEPARATE}, or {NOBODY}."
+                )
+            is_word = answers in ([SEPARATE], [NOBODY])
+            decisions.identities[label] = (
+                answers[0] if is_word else [_student(term, a).reference for a in answers]
+            )
+            term = read_term()
+        term.update()
+    questions = question_lines(term)
+    say(
+        [
+            *questions,
+            f"Grades are up to date in {folder.given / 'grades.csv'}."
+            + " Everyone is identified." * (not questions),
+        ]
+    )
+    return NEEDS_A_LOOK if questions else 0
+
+
+def _student(term: Term, text: str) -> Student:
+    found = [s for s in term.students if s.id == text] or [
+        s for s in term.students if s.name.casefold() == text.casefold()
+    ]
+    if len(found) != 1:
+        alike = [student.id for student in term.students if are_alike(text, student.name)][:10]
+        raise CourseError(
+            f"No student has the id or name {text!r}. "
+            + (f"Did you mean {' or '.join(alike)}?" if alike else "See grades.csv.")
+        )
+    return found[0]
+
+
+def pick(folder: ClassFolder, sandbox: Sandbox, lesson: str, who: str, wanted: str | None) -> int:
+    _require_graded(folder, lesson)
+    with _opened(folder, sandbox) as (decisions, read_term):
+        student = _student(term := read_term(), who)
+        row = next((row for row in term.update(lesson) if row.student is student), None)
+        if not (row and row.choice and row.choice.attempts):
+            raise CourseError(f"{student.name} has handed in no notebook of {lesson} that can be read.")
+        if wanted:
+            attempt = next((each for each in row.choice.attempts if each.id == wanted.lstrip("'")), None)
+            if not attempt and wanted != LATEST:
+                raise CourseError(
+                    f"{student.name}'s attempts are {', '.join(each.id for each in row.choice.attempts)}, or {LATEST}."
+                )
+            decisions.picks = [
+                each for each in decisions.picks if not applies(each, row.choice.attempts, lesson)
+            ]
+            if attempt:
+                known = sorted(
+                    {
+                        file_key(f)
+                        for upload in student.uploads
+                        if upload.lesson == lesson
+                        for f in upload.files
+                    }
+                )
+                sender = attempt.sightings[0].upload.sender.label
+                decisions.picks.append(
+                    {"lesson": lesson, "sender": sender, "digest": attempt.file.digest, "known": known}
+                )
+            decisions.save(folder)
+            row = next(row for row in term.update(lesson) if row.student is student)
+    say(attempt_lines(row))
+    return 0

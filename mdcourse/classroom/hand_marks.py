@@ -1,0 +1,80 @@
+"""What a person has marked. A mark belongs to the answer that they saw, and follows it from attempt to attempt."""
+
+from typing import NamedTuple
+
+from mdcourse.storage import digest
+
+
+class Part(NamedTuple):
+    """One graded cell of the attempt that counts, as the tests left it."""
+
+    title: str
+    auto: float | None  # None for a written answer that awaits a mark
+    out_of: float
+    basis: str  # changes if the answer does, or the tests' verdict on it
+    doubts: list[str]  # about this answer
+    flags: list[str]  # about the attempt as a whole; they are shown on its first cell
+
+
+class HandMark(NamedTuple):
+    """A change made in the gradebook. With no score and no comment, it accepts the automatic score."""
+
+    sender: str
+    student: str
+    cell: str
+    basis: str
+    out_of: float
+    flags: list[str]
+    score: float | None = None
+    extra: float | None = None
+    comment: str | None = None  # if not None, the change was to the comment alone
+
+
+class Score(NamedTuple):
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    out_of: float
+    comment: str
+    doubts: list[str]  # those that nobody has settled
+    note: str = ""
+
+    @property
+    def points(self) -> float | None:
+        base = self.auto if self.manual is None else self.manual
+        return None if base is None else base + (self.extra or 0)
+
+
+def basis_of(answer: str, passed: bool | None) -> str:
+    return digest([answer, passed])
+
+
+def score_of(part: Part, student: str, history: list[HandMark]) -> Score:
+    """`history` holds the changes to this cell, for this student's senders, oldest first."""
+
+    def last(changes: list[HandMark]) -> HandMark | None:
+        # One member's mark serves a whole group, until another member is given their own.
+        return max(
+            reversed(changes), key=lambda c: (c.basis == part.basis, c.student == student), default=None
+        )
+
+    marks = [change for change in history if change.comment is None]
+    mark, remark = last(marks), last([change for change in history if change.comment is not None])
+    flags = [flag for flag in part.flags if not any(flag in change.flags for change in marks)]
+    is_current = mark is not None and mark.basis == part.basis
+    doubts = flags + ([] if is_current else part.doubts)
+    score = Score(part.auto, None, None, part.out_of, (remark and remark.comment) or "", doubts)
+    if mark is None or mark.score is None and not mark.extra:
+        return score
+    if not is_current:
+        doubts.append(f"{part.title} changed after it was marked by hand")
+    manual, note = mark.score, ""
+    if manual is not None and mark.out_of and mark.out_of != part.out_of:
+        manual = round(manual * part.out_of / mark.out_of, 6)
+        note = f"{part.title} was marked {mark.score:g} of {mark.out_of:g}, which is now {manual:g} of {part.out_of:g}"
+    elif manual is not None and mark.out_of != part.out_of:
+        doubts.append(f"{part.title} was marked when it carried no points")
+    if manual is not None and not 0 <= manual <= part.out_of:
+        doubts.append(f"{part.title} was given {manual:g}, but carries {part.out_of:g}")
+        manual = min(max(manual, 0), part.out_of)
+    return score._replace(manual=manual, extra=mark.extra, note=note)

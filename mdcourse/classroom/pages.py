@@ -1,0 +1,102 @@
+"""The files made for each student, and the class report. A page that is up to date is left alone."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mdcourse.classroom.attempts import content_of
+from mdcourse.classroom.folder import ClassFolder
+from mdcourse.classroom.formgrader import formgrader_notebook
+from mdcourse.classroom.results import code_digest
+from mdcourse.classroom.standing import GRADED, Standing
+from mdcourse.intake.work import read_work
+from mdcourse.lesson import Lesson
+from mdcourse.storage import digest, write_whole
+
+MOST_MISTAKES = 12
+STAGES = ("submitted", "autograded", "feedback")
+TEMPLATES = Environment(
+    loader=PackageLoader("mdcourse.classroom"), autoescape=True, undefined=StrictUndefined
+)
+TEMPLATES.filters["number"] = "{:g}".format
+
+
+def _is_stamped(path: Path, stamp: str) -> bool:
+    """Each page begins with a digest of all that went into it."""
+    try:
+        with path.open("rb") as page:
+            return stamp.encode() in page.read(400)
+    except FileNotFoundError:
+        return False
+
+
+def _sources(row: Standing) -> list[Any]:
+    counted = row.choice and row.choice.counted
+    return [code_digest(), counted and [counted.file.digest, counted.result]]
+
+
+def write_marking_page(row: Standing, folder: ClassFolder) -> None:
+    assert row.choice and row.choice.counted
+    copy, page = (folder.notebook(stage, row.student.id, row.lesson.name) for stage in STAGES[:2])
+    stamp = digest([_sources(row), row.parts, row.choice.beside])
+    if not (_is_stamped(page, stamp) and copy.exists()):
+        content = content_of(folder, row.choice.counted.file.stored_as)
+        page.unlink(missing_ok=True)
+        write_whole(copy, content)
+        write_whole(page, formgrader_notebook(row, read_work(content, row.lesson), folder, stamp))
+
+
+def write_feedback(row: Standing, folder: ClassFolder) -> None:
+    page = folder.notebook("feedback", row.student.id, row.lesson.name).with_suffix(".html")
+    stamp = digest([_sources(row), row.student.name, row.status, row.own_notes, row.scores])
+    if not _is_stamped(page, stamp):
+        write_whole(
+            page,
+            TEMPLATES.get_template("feedback.html").render(row=row, items=_items(row.lesson), stamp=stamp),
+        )
+
+
+def remove_pages(student: str, lesson: str, folder: ClassFolder) -> None:
+    for stage in STAGES:
+        own = folder.notebook(stage, student, lesson).parent
+        if own.exists():
+            shutil.rmtree(own)
+            if not any(own.parent.iterdir()):
+                own.parent.rmdir()
+
+
+def _items(lesson: Lesson) -> list[dict[str, Any]]:
+    """The graded parts, in the lesson's order."""
+    return [
+        {"id": key, "name": lesson.names[key], "title": lesson.title(lesson.names[key])}
+        for key in lesson.points
+    ]
+
+
+def write_report(rows: list[Standing], lesson: Lesson, folder: ClassFolder) -> None:
+    scored = [row for row in rows if row.scores]
+    items = _items(lesson)
+    for item in items:
+        points = [score for row in scored if (score := row.scores[item["id"]].points) is not None]
+        out_of = lesson.points[item["id"]]
+        # Until all are marked, the only scores are the zeros of those who left it blank.
+        is_marked = out_of and 0 < len(points) == len(scored)
+        item |= {"count": len(points), "share": sum(points) / len(points) / out_of if is_marked else None}
+    mistakes = Counter(
+        (lesson.title(name), mark.kind)
+        for row in scored
+        if row.choice and row.choice.counted
+        for name, mark in row.choice.counted.result.marks.items()
+        if mark.kind
+    )
+    page = TEMPLATES.get_template("report.html").render(
+        lesson=lesson,
+        statuses=Counter(row.status for row in rows),
+        items=items,
+        mistakes=mistakes.most_common(MOST_MISTAKES),
+        attention=[row for row in rows if row.status != GRADED],
+    )
+    write_whole(folder.root / "reports" / f"{lesson.name}.html", page)

@@ -1,0 +1,74 @@
+"""The class's students, each with an id for the term, and with the others whom they might be."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from itertools import count
+
+from rapidfuzz.fuzz import token_set_ratio
+
+from mdcourse.classroom.identity import Student
+from mdcourse.intake.names import are_alike, spellings
+
+MOST_CANDIDATES = 5
+
+
+def give_ids(students: list[Student], remembered: dict[str, str]) -> None:
+    """An id is safe as a folder, a glob and a URL. `remembered` is brought up to date."""
+    taken: set[str] = set()
+    for student in students:
+        earlier = (remembered[anchor] for anchor in student.anchors if anchor in remembered)
+        student.id = next((own for own in earlier if own.casefold() not in taken), "")
+        taken.add(student.id.casefold())
+    for student in (student for student in students if not student.id):
+        plain = unicodedata.normalize("NFKD", student.name).encode("ascii", "ignore").decode()
+        slug = re.sub(r"[^A-Za-z0-9_-]+", "_", plain.replace(" #", "-")).strip("_-")[:60] or "student"
+        numbered = (slug if n == 1 else f"{slug}-{n}" for n in count(1))
+        student.id = next(own for own in numbered if own.casefold() not in taken)
+        taken.add(student.id.casefold())
+    remembered.update({anchor: student.id for student in reversed(students) for anchor in student.anchors})
+    namesakes = Counter(student.name for student in students if student.person or student.uploads)
+    for student in students:
+        if namesakes[student.name] > 1:
+            student.name += f" ({student.id})"
+
+
+def add_candidates(students: list[Student]) -> None:
+    """Ask about whoever is not on the roster, and could be someone who is listed before them."""
+    listed: dict[frozenset[str], list[Student]] = defaultdict(list)  # by the downloads that they appear in
+    by_spelling: dict[str, list[Student]] = defaultdict(list)
+    enrolled = [student for student in students if student.person and student.person.is_enrolled]
+    for student in students:
+        sender, downloads = student.sender, frozenset(upload.download for upload in student.uploads)
+        if sender and (sender.is_anonymous or not student.uploads):
+            continue
+        if sender and not student.is_settled:
+            # Two names in one download are two people, unless they differ in spelling alone.
+            apart = [other for theirs, some in listed.items() if not theirs & downloads for other in some]
+            respelt = [other for spelling in spellings(sender.name) for other in by_spelling[spelling]]
+            found = student.candidates + [other for other in apart + respelt if _may_be(student, other)]
+            lessons = {upload.lesson for upload in student.uploads}
+            found = found or [other for other in enrolled if not lessons & {u.lesson for u in other.uploads}]
+            found = sorted(dict.fromkeys(found), key=lambda other: -token_set_ratio(sender.name, other.name))
+            student.candidates = found[:MOST_CANDIDATES]
+        elif sender:
+            student.candidates = []
+        listed[frozenset() if student.person else downloads].append(student)
+        for spelling in spellings(sender.name if sender else student.name):
+            by_spelling[spelling].append(student)
+
+
+def _may_be(student: Student, other: Student) -> bool:
+    one, two = student.sender, other.sender
+    assert one
+    if not two:
+        return are_alike(one.name, other.name)
+    if one.lms == two.lms and one.has_lasting_number:
+        return one.number == two.number
+    if (
+        one.number
+        and two.number
+        and {u.download for u in student.uploads} & {u.download for u in other.uploads}
+    ):
+        return False
+    return are_alike(one.name, two.name)

@@ -1,0 +1,88 @@
+"""What a command prints."""
+
+import shlex
+from collections import Counter
+
+from mdcourse.classroom.folder import ClassFolder, default_folder
+from mdcourse.classroom.standing import GRADED, Standing
+from mdcourse.classroom.update import Term
+
+
+def say(lines: list[str]) -> None:
+    # File names and headings are students' text, and must not steer the terminal.
+    print("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
+
+
+def command(folder: ClassFolder, *words: str) -> str:
+    """As it can be pasted into a shell."""
+    option = [] if default_folder().resolve() == folder.root else ["--class", str(folder.given)]
+    dashes = ["--"] * any(word.startswith("-") for word in words[1:2])
+    return shlex.join(
+        ["mdcourse", words[0], *option, *dashes, *words[1:]] if dashes else ["mdcourse", *words, *option]
+    )
+
+
+def lesson_lines(term: Term, lesson: str, rows: list[Standing], remarks: list[str]) -> list[str]:
+    folder = term.folder
+    counts = ", ".join(f"{n} {status}" for status, n in Counter(row.status for row in rows).most_common())
+    lines = [f"{lesson}: {counts or 'no students'}. {term.n_run[lesson]} run this time."]
+    lines += [f"  {row.student.name}: {row.status}: {row.note}" for row in rows if row.status != GRADED]
+    left_out = sorted({upload.sender.label for upload in term.identities.left_out if upload.lesson == lesson})
+    lines += [
+        f"  {remark}" for remark in remarks + [f"{label}: left out, as no student" for label in left_out]
+    ]
+    lines += [
+        f"{other}: {n} run too, as they were out of date."
+        for other, n in term.n_run.items()
+        if n and other != lesson
+    ]
+    lines += question_lines(term)
+    if contested := [
+        row
+        for row in rows
+        if row.choice and len(row.choice.attempts) > 1 and row.choice.doubts and row.doubts
+    ]:
+        lines.append(
+            f"To see a student's attempts, or pick one: {command(folder, 'pick', lesson, contested[0].student.id)}"
+        )
+    unmarked = sum(len(row.unmarked) for row in rows)
+    flagged = sum(bool(score.doubts) for row in rows for score in row.scores.values())
+    if unmarked or flagged:
+        lines.append(f"Written answers to mark: {unmarked}. Cells to review: {flagged}.")
+        lines.append(
+            f"Run `jupyter lab` in {folder.root}, and open Nbgrader ▸ Formgrader. "
+            f"Afterwards, run: {command(folder, 'grade', lesson)}"
+        )
+    places = (
+        folder.given / "grades.csv",
+        folder.given / "reports" / f"{lesson}.html",
+        folder.given / "feedback",
+    )
+    return [*lines, "Grades: {}    Report: {}    Feedback: {}/".format(*places)]
+
+
+def question_lines(term: Term) -> list[str]:
+    lines = []
+    for student in (student for student in term.students if student.candidates):
+        lines.append(f"Who is {student.label}? Run one of these, and the answer is kept for the term:")
+        lines += [
+            f"  {command(term.folder, 'identify', student.label, other.id)}" for other in student.candidates
+        ]
+        lines.append(f"  {command(term.folder, 'identify', student.label, 'separate')}")
+    return lines
+
+
+def attempt_lines(row: Standing) -> list[str]:
+    assert row.choice
+    automatic = sum(row.lesson.points[row.lesson.cell_ids[name]] for name in row.lesson.tests)
+    lines = [f"{row.student.name}, {row.lesson.name}: {row.status}. {row.note}".strip()]
+    for attempt in row.choice.attempts:
+        date = attempt.sightings[0].date[:19].replace("T", " ")
+        points = (
+            "no answers"
+            if attempt.result.is_blank
+            else f"{attempt.result.points(row.lesson):g} of {automatic:g} in the tests"
+        )
+        marks = ", late" * attempt.is_late + "  ← counts" * (attempt is row.choice.counted)
+        lines.append(f"  {attempt.id}  {date}  {attempt.file.name}: {points}{marks}")
+    return [*lines, "Each is kept in attempts/files/, under a name that begins with its id."]

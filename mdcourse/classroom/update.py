@@ -1,0 +1,118 @@
+"""Deriving every grade of the class from what is kept. Each command ends with this, so none leaves a stale grade."""
+
+import sqlite3
+from collections import defaultdict
+
+from mdcourse.classroom.attempts import load_uploads
+from mdcourse.classroom.choice import choose
+from mdcourse.classroom.decisions import Decisions
+from mdcourse.classroom.enrolment import Enrolment, load_rosters
+from mdcourse.classroom.folder import ClassFolder
+from mdcourse.classroom.gradebook import Sheet
+from mdcourse.classroom.hand_marks import score_of
+from mdcourse.classroom.identity import Identities, Student
+from mdcourse.classroom.lessons import class_lesson
+from mdcourse.classroom.pages import remove_pages, write_feedback, write_marking_page, write_report
+from mdcourse.classroom.results import results_for
+from mdcourse.classroom.standing import Standing, csv_row, grades_csv, parts_of
+from mdcourse.classroom.students import add_candidates, give_ids
+from mdcourse.lesson import Lesson
+from mdcourse.sandbox.client import Sandbox
+from mdcourse.storage import write_whole
+
+
+class Term:
+    """The class as it now stands."""
+
+    def __init__(
+        self, folder: ClassFolder, database: sqlite3.Connection, decisions: Decisions, sandbox: Sandbox
+    ) -> None:
+        self.folder, self._database, self._decisions, self._sandbox = folder, database, decisions, sandbox
+        self.uploads, enrolment = load_uploads(folder), Enrolment(load_rosters(folder))
+        self.identities = Identities(self.uploads, enrolment, decisions.identities)
+        self.students, self._has_roster = self.identities.students, bool(enrolment.people)
+        add_candidates(self.students)
+        give_ids(self.students, decisions.ids)
+        decisions.save(folder)
+        entered = [lesson for (lesson,) in database.execute("SELECT DISTINCT lesson FROM mdcourse_shown")]
+        self.lessons = sorted({*entered, *(upload.lesson for upload in self.uploads)})
+        self.n_run: dict[str, int] = {}
+
+    def update(self, wanted: str = "") -> list[Standing]:
+        """Write everything. Returns the rows of the `wanted` lesson."""
+        table, rows = list[list[str]](), list[Standing]()
+        for name in self.lessons:
+            own = self.standings(name)
+            table += map(csv_row, own)
+            rows = own if name == wanted else rows
+        write_whole(self.folder.root / "grades.csv", grades_csv(table))
+        return rows
+
+    def standings(self, name: str) -> list[Standing]:
+        lesson = class_lesson(name, self.folder, self._database)
+        uploads = {student: [u for u in student.uploads if u.lesson == name] for student in self.students}
+        notebooks = {
+            f.stored_as for own in uploads.values() for u in own for f in u.files if f.is_notebook
+        } - {""}
+        results, n_run = results_for(notebooks, lesson, self.folder, self._sandbox, self._decisions.timeout)
+        self.n_run[name] = self.n_run.get(name, 0) + n_run
+        rows = [
+            Standing(student, lesson, choose(own, results, lesson, self._decisions.picks) if own else None)
+            for student, own in uploads.items()
+            if own or student.person and student.person.is_enrolled
+        ]
+        rows.sort(key=lambda row: (row.student.name.casefold(), row.student.id))
+        self._say_who_is_who(rows)
+        # Pages first: a mark on a new answer's page may be taken for one on the old answer, but never the reverse.
+        for row in rows:
+            if row.choice and row.choice.counted:
+                row.parts = parts_of(row.choice, lesson)
+                write_marking_page(row, self.folder)
+        self._enter([row for row in rows if row.parts], lesson)
+        handed_in = {row.student.id for row in rows if row.choice}
+        for page in self.folder.root.glob(f"feedback/*/{name}/{name}.html"):
+            if (student := page.parents[1].name) not in handed_in:
+                remove_pages(student, name, self.folder)
+        for row in rows:
+            if row.choice:
+                write_feedback(row, self.folder)
+        write_report(rows, lesson, self.folder)
+        return rows
+
+    def _enter(self, rows: list[Standing], lesson: Lesson) -> None:
+        with Sheet(self._database, lesson.name, lesson.names) as sheet:
+            by_sender = sheet.hand_marks()
+            for row in rows:
+                assert row.choice and row.choice.counted
+                senders = {u.sender.label for u in row.student.uploads if u.lesson == lesson.name}
+                history = [
+                    mark for _, mark in sorted(entry for sender in senders for entry in by_sender[sender])
+                ]
+                for cell, part in row.parts.items():
+                    row.scores[cell] = score_of(part, row.student.id, [m for m in history if m.cell == cell])
+                sheet.enter(
+                    row.student.id, row.choice.counted.sightings[0].upload.sender.label, row.parts, row.scores
+                )
+            for student in sheet.shown.keys() - {row.student.id for row in rows}:
+                remove_pages(student, lesson.name, self.folder)
+                sheet.remove(student)
+
+    def _say_who_is_who(self, rows: list[Standing]) -> None:
+        doubles: dict[Student, list[str]] = defaultdict(list)
+        for row in rows:
+            for candidate in row.student.candidates:
+                doubles[candidate].append(row.student.name)
+        n_anonymous = sum(bool(row.student.sender and row.student.sender.is_anonymous) for row in rows)
+        for row in rows:
+            student = row.student
+            if not row.choice:
+                row.remarks.append("on the roster, but handed in nothing")
+                row.remarks += [f"may be among the {n_anonymous} anonymous submissions"] * bool(n_anonymous)
+            elif student.sender and student.sender.is_anonymous:
+                row.remarks.append("anonymous")
+            elif self._has_roster and not (student.person and student.person.is_enrolled):
+                row.remarks.append("no longer on the roster" if student.person else "not on the roster")
+            if student.candidates:
+                row.questions.append(f"may be {' or '.join(other.name for other in student.candidates)}")
+            if names := doubles[student]:
+                row.questions.append(f"may have handed in as {' or '.join(names[:3])}")

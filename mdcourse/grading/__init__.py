@@ -1,1 +1,0 @@
-"""`mdcourse grade`: submissions → answers → a sandbox → the gradebook → grades, feedback and a report."""

@@ -1,0 +1,35 @@
+"""Whom a download credits with a file. Which student that is, the class decides."""
+
+from typing import NamedTuple
+
+from mdcourse.intake.files import File
+
+
+class Sender(NamedTuple):
+    name: str
+    lms: str = ""
+    number: str = ""  # the LMS's
+    is_anonymous: bool = False
+    other_name: str = ""  # of a file or folder that might be the one that names the student
+    is_guess: bool = False  # `other_name` is as likely as `name`
+
+    @property
+    def has_lasting_number(self) -> bool:
+        """Moodle's number belongs to one assignment, and Brightspace does not document its own."""
+        return self.lms in ("canvas", "blackboard") and not self.is_anonymous
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} #{self.number}" if self.number not in ("", self.name) else self.name
+
+
+class Claim(NamedTuple):
+    """What the name of one entry in a download says."""
+
+    sender: Sender
+    files: list[File]
+    stamp: str = ""  # when the LMS received it
+    attachment: str = ""  # Canvas's number for the file: higher is later
+    is_late: bool = False
+    prefix: str = ""  # what the LMS put in front of the student's own name for the file
+    depth: int = 0  # where, in each file's path, the student's own names begin

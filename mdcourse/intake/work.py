@@ -1,0 +1,72 @@
+"""A student's work, as found in their notebook. Tags and their copy of the tests count for nothing."""
+
+from dataclasses import dataclass, field
+
+from mdcourse.cells import VISIBLE_CHECK
+from mdcourse.intake.code import Step, defines, homes_of, is_untouched, repaired, steps_of
+from mdcourse.intake.files import Unusable
+from mdcourse.intake.notebook import Cell, read_cells
+from mdcourse.intake.prose import Passage, Prose, read_prose
+from mdcourse.lesson import Lesson
+from mdcourse.storage import digest
+
+
+class OtherLesson(Unusable):
+    """A sound notebook, but not of the lesson that is being graded."""
+
+
+@dataclass
+class Work:
+    steps: list[Step]
+    prose: Prose
+    verdicts: list[str]
+    answers: dict[str, str] = field(default_factory=dict)  # by exercise, or by written answer's id
+    doubts: dict[str, str] = field(default_factory=dict)  # what a person should look at, by the same keys
+
+    @property
+    def is_blank(self) -> bool:
+        code = (text for name, text in self.answers.items() if name not in self.prose.answers)
+        return all(map(is_untouched, code)) and not self.prose.has_answered
+
+
+def read_work(content: bytes, lesson: Lesson) -> Work:
+    cells = repaired(read_cells(content), lesson)
+    homes = homes_of(cells, lesson)
+    _refuse_another_lesson(cells, sum(map(bool, homes.values())), lesson)
+    verdicts = [verdict for cell in cells for verdict in cell.verdicts]
+    work = Work(steps_of(cells, homes, lesson), read_prose(cells, homes, lesson), verdicts)
+    for name, found in homes.items():
+        work.answers[name] = "\n\n".join(cells[i].source for i in found)
+        if not found:
+            work.doubts[name] = f"no code cell defines {name}"
+        elif len({cells[i].source.strip() for i in found if defines(cells[i], name)}) > 1:
+            work.doubts[name] = f"{name} is defined in several different ways; the last was graded"
+    for name, passages in work.prose.answers.items():
+        work.answers[name] = as_text(passages or [])
+        if passages is None:
+            work.doubts[name] = f"{lesson.title(name)} was not found"
+        elif any(passage.images for passage in passages):
+            work.doubts[name] = f"{lesson.title(name)} has an image"
+        elif not passages and work.prose.elsewhere:
+            work.doubts[name] = (
+                f"{lesson.title(name)} is blank, but the student wrote elsewhere in the notebook"
+            )
+    return work
+
+
+def as_text(passages: list[Passage]) -> str:
+    """With a line for each image, so that the text changes if an image does."""
+    parts = (
+        part for text, images in passages for part in (text, *(f"[image {digest(i)[:8]}]" for i in images))
+    )
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def _refuse_another_lesson(cells: list[Cell], n_found: int, lesson: Lesson) -> None:
+    """One function copied into next week's notebook does not make it this week's."""
+    foreign = {name for cell in cells for name in VISIBLE_CHECK.findall(cell.source)} - set(lesson.tests)
+    if not n_found or len(foreign) > n_found:
+        heading = next(
+            (cell.source.split("\n")[0][2:80] for cell in cells if cell.source.startswith("# ")), ""
+        )
+        raise OtherLesson(f"is not lesson {lesson.name}" + f" (it is headed “{heading}”)" * bool(heading))

@@ -1,0 +1,66 @@
+"""A lesson as the grader sees it."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from nbformat import NotebookNode
+
+from mdcourse.cells import grade_id, is_answer, is_test, is_written
+from mdcourse.errors import CourseError
+
+
+def bare_line(line: str) -> str:
+    """Without an image's address, which some editors rewrite."""
+    return re.sub(r"\]\(attachment:[^)]*\)", "]()", line).strip()
+
+
+class Lesson:
+    """`solution` is the instructor's copy, with any private tests, and `released` is made from it.
+
+    Students may have started from one of the `others` instead.
+    """
+
+    def __init__(
+        self, name: str, solution: NotebookNode, released: NotebookNode, *others: NotebookNode
+    ) -> None:
+        self.name, self.released, cells = name, released, solution.cells
+        self.setup: str = next(cell.source for cell in cells if grade_id(cell) == "setup")
+        self.tests = {grade_id(answer): test for answer, test in zip(cells, cells[1:]) if is_answer(answer)}
+        self.written = {grade_id(cell): cell for cell in cells if is_written(cell)}
+        self.points = {
+            grade_id(cell): float(cell.metadata.nbgrader.points)
+            for cell in cells
+            if is_test(cell) or is_written(cell)
+        }
+        # The gradebook knows an exercise by its test cell's id, and a written answer by its own name.
+        self.cell_ids = {name: grade_id(cell) for name, cell in (self.tests | self.written).items()}
+        self.names = {cell_id: name for name, cell_id in self.cell_ids.items()}
+        # The Markdown just above each graded cell, from its last heading on.
+        self.statements = {
+            grade_id(cell): above.source.rpartition("### ")[2]
+            for above, cell in zip(released.cells, released.cells[1:])
+            if grade_id(cell) in self.cell_ids
+        }
+        given = [cell for notebook in (released, *others) for cell in notebook.cells]
+        self.given_text = {cell.source.strip() for cell in given}
+        self.given_ids = {cell.id for cell in given}
+        self.prediction_ids = {cell.id for cell in given if cell.source.startswith("✎")}
+        self.namespace: dict[str, Any] = {}
+
+    @cached_property
+    def given_lines(self) -> set[str]:
+        return {bare_line(line) for text in self.given_text for line in text.splitlines()}
+
+    def load_checks(self) -> None:
+        """Fill `namespace` with what the tests may use. The set-up cell is the instructor's own code."""
+        try:
+            exec(self.setup, self.namespace)
+        except Exception as error:
+            raise CourseError(f"The set-up cell of {self.name} raised {error!r}.") from error
+
+    def title(self, name: str) -> str:
+        return self.statements[name].splitlines()[0].rsplit(" (", 1)[0]
+
+    def heading(self, name: str) -> str:
+        return f"### {self.title(name)}"

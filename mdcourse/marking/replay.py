@@ -1,0 +1,164 @@
+"""Marking one notebook. A student runs cells in any order, so an answer that fails is tried in others.
+
+1. As written: their cells from the top, with each test where its check is.
+2. After everything: all their cells, and then the answer's cell again. This finds a helper further down.
+3. Alone: only the imports and definitions that the answer rests on. This leaves out harmful scratch work.
+"""
+
+import re
+import time
+from typing import Any, NamedTuple
+
+from mdcourse.intake.code import Step, is_untouched
+from mdcourse.intake.work import Work
+from mdcourse.lesson import Lesson
+from mdcourse.marking.verdict import NOT_ATTEMPTED, Mark, printable, try_exercise
+from mdcourse.sandbox.client import Died, Runner, Sandbox, TimedOut
+
+# Cells that are not answers are passed over once they have taken this many times the limit for one.
+SCRATCH_ALLOWANCE = 3
+TOO_SLOW = "too slow"
+TOP_LEVEL_LINE = re.compile(r"^[^\s#)]", re.MULTILINE)
+
+
+class Marking(NamedTuple):
+    marks: dict[str, Mark]
+    timed_out: bool  # so a quieter machine, or a longer limit, might give more
+
+
+class Failure(NamedTuple):
+    """A statement of the student's that did not run."""
+
+    exercise: str
+    cause: str
+    binds: frozenset[str]
+
+
+def mark_work(work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> Marking:
+    replay = Replay(work, lesson, sandbox, seconds)
+    own = [step for step in work.steps if not step.is_demo]
+    marks = replay.run(own)
+    causes = list(replay.failures)
+
+    def worth_retrying() -> list[str]:
+        return [
+            name
+            for name, mark in marks.items()
+            if mark.kind not in ("", TOO_SLOW)
+            and not is_untouched(work.answers[name])
+            and (mark.doubt or has_scratch)
+        ]
+
+    def keep_better(others: dict[str, Mark]) -> None:
+        for name, other in others.items():
+            marks[name] = max(marks[name], other, key=lambda m: (not m.kind, m.passed_visible, not m.doubt))
+
+    has_scratch = any(s.source and (not s.name or len(TOP_LEVEL_LINE.findall(s.source)) > 1) for s in own)
+    if names := worth_retrying():
+        steps = work.steps if _needs_demos(work, marks, causes) else own
+        again = [step for name in names for step in own if step.name == name]
+        keep_better(replay.run([step for step in steps if step.source] + again))
+    for name in worth_retrying():
+        keep_better(replay.run([Step(None, name)], is_alone=True))
+    final = {name: _explained(name, marks.get(name), work, causes) for name in lesson.tests}
+    return Marking(final, replay.timed_out and any(mark.doubt for mark in final.values()))
+
+
+def _needs_demos(work: Work, marks: dict[str, Mark], causes: list[Failure]) -> bool:
+    """The lesson's own demonstrations are most of its running time, so they run only if they are missed."""
+    messages = " ".join([*(mark.doubt for mark in marks.values()), *(failure.cause for failure in causes)])
+    demos = " ".join(step.source or "" for step in work.steps if step.is_demo)
+    return not set(re.findall(r"NameError: name '(\w+)'", messages)).isdisjoint(re.findall(r"\w+", demos))
+
+
+def _explained(name: str, mark: Mark | None, work: Work, failures: list[Failure]) -> Mark:
+    """Settle whether a lost point needs review, and give the cause."""
+    if mark is None:
+        return Mark("not found", f"No code cell in your notebook defines {name}.")
+    if not mark.kind:
+        return mark
+    words = set(re.findall(r"\w+", work.answers[name]))
+    causes = [failure.cause for failure in failures if failure.binds & words]
+    if mark.kind == NOT_ATTEMPTED and (
+        own := [f.cause for f in failures if f.exercise == name and name in f.binds]
+    ):
+        mark = Mark("the cell has an error", f"Your cell did not run: {own[0]}", doubt=f"{name} did not run")
+    doubt = mark.doubt or (f"{name} is wrong here, and uses a line that did not run" if causes else "")
+    seen = [verdict for verdict in work.verdicts if verdict[2:].startswith(f"{name}: ")]
+    if not mark.passed_visible and any(verdict.startswith("✓") for verdict in seen):
+        doubt = f"{doubt or f'{name} fails the visible check here'}, though the student's notebook shows ✓"
+    elif mark.kind == NOT_ATTEMPTED and is_untouched(work.answers[name]):
+        doubt = ""
+    elif not causes and f"✗ {name}: {mark.diagnosis}".partition("\n")[0] in seen:
+        doubt = ""  # The student saw this very error, so it is not of the grader's making.
+    return mark._replace(doubt=printable(f"{doubt} ({'; '.join(causes[:3])})" if doubt and causes else doubt))
+
+
+class Replay:
+    """Runs steps, and remembers which cells to leave out because they hung or killed Python."""
+
+    def __init__(self, work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> None:
+        self.work, self.lesson, self.sandbox, self.seconds = work, lesson, sandbox, seconds
+        self.failures: list[Failure] = []
+        self.timed_out = False
+        self._fatal: set[Step] = set()
+        self._scratch_seconds = 0.0
+
+    def run(self, steps: list[Step], is_alone: bool = False) -> dict[str, Mark]:
+        marks: dict[str, Mark] = {}
+        while any(step.source is None and step.name not in marks for step in steps):
+            with self.sandbox.runner(self.lesson.setup) as runner:
+                for step in steps:
+                    try:
+                        if step.source is not None:
+                            self._run_cell(step, runner)
+                        elif step.name not in marks:
+                            marks[step.name] = self._test(step.name, runner, is_alone)
+                    except Died as death:
+                        self._record_death(step, isinstance(death, TimedOut), marks)
+                        break
+        return marks
+
+    def _test(self, name: str, runner: Runner, is_alone: bool) -> Mark:
+        if is_alone:
+            runner.ask(
+                ("essentials", name, [step.source for step in self.work.steps if step.source]), self.seconds
+            )
+        return try_exercise(name, runner, self.lesson, self.seconds)
+
+    def _run_cell(self, step: Step, runner: Runner) -> None:
+        is_scratch = not step.name and not step.is_demo
+        if step in self._fatal:
+            return
+        if is_scratch and self._scratch_seconds > SCRATCH_ALLOWANCE * self.seconds:
+            self.timed_out = True
+            return self._leave_out(step, "was passed over, since the cells above it took too long")
+        start = time.monotonic()
+        try:
+            reply: Any = runner.ask(("cell", step.source), self.seconds)
+            self.failures += [
+                Failure(step.name, printable(f"`{line[:100]}` gave {error}"), frozenset(map(str, binds)))
+                for line, error, binds in reply
+            ]
+        except (TypeError, ValueError, KeyError):
+            raise Died from None
+        finally:
+            self._scratch_seconds += (time.monotonic() - start) * is_scratch
+
+    def _leave_out(self, step: Step, what: str) -> None:
+        self._fatal.add(step)
+        source = (step.source or "").strip()
+        binds = frozenset(re.findall(r"^(?:def |(?=\w+ *=))(\w+)", source, re.MULTILINE))
+        self.failures.append(
+            Failure(step.name, f"the cell that begins `{source[:40].splitlines()[0]}` {what}", binds)
+        )
+
+    def _record_death(self, step: Step, timed_out: bool, marks: dict[str, Mark]) -> None:
+        self.timed_out |= timed_out
+        slow = f"did not finish within {self.seconds:g} seconds"
+        what = slow if timed_out else "stopped Python, or wrote or returned far too much"
+        if step.source is not None:
+            self._leave_out(step, what)
+        else:
+            doubt = f"{step.name} {what}" + ", even when graded alone" * timed_out
+            marks[step.name] = Mark(TOO_SLOW if timed_out else "crash", f"Your code {what}.", doubt=doubt)

@@ -1,0 +1,1 @@
+"""Running a student's code. `client` and `bubblewrap` stay outside; the rest runs inside."""

@@ -1,0 +1,32 @@
+"""The sandbox allows no second thread or process, so what a student hands to one is done on the spot."""
+
+import concurrent.futures
+import threading
+from collections.abc import Callable
+from typing import Any
+
+
+class AtOnce(concurrent.futures.Executor):
+    def __init__(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def submit(
+        self, function: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> concurrent.futures.Future[Any]:
+        future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+        try:
+            future.set_result(function(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+def run_threads_at_once() -> None:
+    replacements: list[tuple[Any, str, Any]] = [
+        (concurrent.futures, "ThreadPoolExecutor", AtOnce),
+        (concurrent.futures, "ProcessPoolExecutor", AtOnce),
+        (threading.Thread, "start", lambda thread: thread.run()),
+        (threading.Thread, "join", lambda *_, **__: None),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)

@@ -1,0 +1,42 @@
+"""Writing files so that a kill or a full disk leaves the old one or the new one, and naming things by content."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from mdcourse.errors import CourseError
+
+FORMAT = 2
+
+
+def digest(content: Any) -> str:
+    """Of bytes, or of anything that JSON can hold."""
+    data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8", "replace"))
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    write_whole(path, json.dumps({"format": FORMAT} | record, indent=1))
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+        is_newer = record.pop("format") > FORMAT
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise CourseError(f"{path} is damaged. Restore it from a backup.") from None
+    if is_newer:
+        raise CourseError(f"{path} was written by a newer mdcourse. Upgrade to open this class.")
+    return record
