@@ -5,7 +5,6 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
 
 from mdcourse.errors import CourseError
 
@@ -23,6 +22,15 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def grade_id(cell: NotebookNode) -> str:
     return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
+def is_grade(cell: NotebookNode) -> bool:
+    """This and `is_solution` are nbgrader's, which takes a second to import."""
+    return cell.metadata.get("nbgrader", {}).get("grade", False)
+
+
+def is_solution(cell: NotebookNode) -> bool:
+    return cell.metadata.get("nbgrader", {}).get("solution", False)
 
 
 def is_answer(cell: NotebookNode) -> bool:

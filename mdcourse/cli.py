@@ -46,7 +46,7 @@ def _in_class(arguments: argparse.Namespace, _: list[str]) -> int:
     ):
         if source:
             sandbox.warm_up()
-        # jsonschema, under nbgrader, takes over a second to load this optional grammar, which no notebook needs.
+        # jsonschema, under nbformat, takes over a second to load this optional grammar, which no notebook needs.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         from mdcourse.classroom import commands
 

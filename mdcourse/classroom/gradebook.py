@@ -15,11 +15,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from nbgrader.api import Gradebook
-
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.hand_marks import HandMark, Part, Score
-from mdcourse.release.config import COURSE_ID
 
 OUR_TABLES = """
     CREATE TABLE IF NOT EXISTS mdcourse_lesson (lesson TEXT PRIMARY KEY, digest TEXT);
@@ -48,6 +45,10 @@ def connected(folder: ClassFolder) -> Iterator[sqlite3.Connection]:
 
 
 def _create(path: Path) -> None:
+    from nbgrader.api import Gradebook
+
+    from mdcourse.release.config import COURSE_ID
+
     # nbgrader runs the program alembic, which is beside this Python even if that is not on the PATH.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     partial = path.with_name(".gradebook.partial")

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from mdcourse.cells import grade_id, read_notebook
+from mdcourse.cells import grade_id, is_grade, is_solution, read_notebook
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.gradebook import CELLS, SUBMISSIONS
 from mdcourse.errors import CourseError
 from mdcourse.lesson import Lesson
 from mdcourse.paths import bundled
-from mdcourse.release.build import generate_with_nbgrader
 from mdcourse.release.lint import solution_faults
 from mdcourse.storage import digest, write_whole
 
@@ -38,6 +37,8 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection) -
         "SELECT 1 FROM mdcourse_lesson WHERE lesson = ? AND digest = ?", stamp
     ).fetchone()
     if not (is_recorded and released.exists()):
+        from mdcourse.release.build import generate_with_nbgrader  # slow to import, and seldom needed
+
         solution = read_notebook(source)
         if faults := [*solution_faults(solution), *_changed_cells(solution, name, database)]:
             raise CourseError(f"{source} is not sound: {'; '.join(faults)}")
@@ -52,8 +53,7 @@ def _changed_cells(solution: NotebookNode, name: str, database: sqlite3.Connecti
     if not database.execute(SUBMISSIONS, (name,)).fetchone():
         return []
     recorded = {cell for _, cell, *_ in database.execute(CELLS, (name,))}
-    graded = [cell.metadata.nbgrader for cell in solution.cells if grade_id(cell)]
-    changed = recorded ^ {cell.grade_id for cell in graded if cell.get("grade") or cell.get("solution")}
+    changed = recorded ^ {grade_id(cell) for cell in solution.cells if is_grade(cell) or is_solution(cell)}
     return [f"graded cells cannot be added or removed once students are graded: {sorted(changed)}"] * bool(
         changed
     )

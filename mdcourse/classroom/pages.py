@@ -1,7 +1,9 @@
 """The files made for each student, and the class report. A page that is up to date is left alone."""
 
+import contextlib
 import shutil
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +40,20 @@ def _sources(row: Standing) -> list[Any]:
     return [code_digest(), counted and [counted.file.digest, counted.result]]
 
 
-def write_marking_page(row: Standing, folder: ClassFolder) -> None:
-    assert row.choice and row.choice.counted
-    copy, page = (folder.notebook(stage, row.student.id, row.lesson.name) for stage in STAGES[:2])
-    stamp = digest([_sources(row), row.parts, row.choice.beside])
-    if not (_is_stamped(page, stamp) and copy.exists()):
-        content = content_of(folder, row.choice.counted.file.stored_as)
-        page.unlink(missing_ok=True)
-        write_whole(copy, content)
+@contextlib.contextmanager
+def marking_pages_renewed(rows: list[Standing], folder: ClassFolder) -> Iterator[None]:
+    """A page that is out of date is gone while the block runs, so none ever disagrees with the gradebook."""
+    stale = []
+    for row in rows:
+        assert row.choice and row.choice.counted
+        copy, page = (folder.notebook(stage, row.student.id, row.lesson.name) for stage in STAGES[:2])
+        stamp = digest([_sources(row), row.parts, row.choice.beside])
+        if not (_is_stamped(page, stamp) and copy.exists()):
+            page.unlink(missing_ok=True)
+            stale.append((row, row.choice.counted.file.stored_as, copy, page, stamp))
+    yield
+    for row, stored_as, copy, page, stamp in stale:
+        write_whole(copy, content := content_of(folder, stored_as))
         write_whole(page, formgrader_notebook(row, read_work(content, row.lesson), folder, stamp))
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mdcourse.classroom.choice import Choice
 from mdcourse.classroom.hand_marks import Part, Score, basis_of
@@ -26,8 +27,11 @@ class Standing:
     choice: Choice | None = None  # None if they handed in nothing
     remarks: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)  # about whose work this is
-    parts: dict[str, Part] = field(default_factory=dict)  # by the graded cell's id, as the scores are
-    scores: dict[str, Score] = field(default_factory=dict)
+    scores: dict[str, Score] = field(default_factory=dict)  # by the graded cell's id, as the parts are
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return _parts(self.choice, self.lesson) if self.choice else {}
 
     @property
     def doubts(self) -> list[str]:
@@ -65,7 +69,7 @@ class Standing:
         return [score for score in self.scores.values() if score.points is None]
 
 
-def parts_of(choice: Choice, lesson: Lesson) -> dict[str, Part]:
+def _parts(choice: Choice, lesson: Lesson) -> dict[str, Part]:
     if not choice.counted:
         return {}
     result, parts = choice.counted.result, dict[str, Part]()

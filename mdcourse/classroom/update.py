@@ -12,9 +12,9 @@ from mdcourse.classroom.gradebook import Sheet
 from mdcourse.classroom.hand_marks import score_of
 from mdcourse.classroom.identity import Identities, Student
 from mdcourse.classroom.lessons import class_lesson
-from mdcourse.classroom.pages import remove_pages, write_feedback, write_marking_page, write_report
+from mdcourse.classroom.pages import remove_pages, write_feedback, marking_pages_renewed, write_report
 from mdcourse.classroom.results import results_for
-from mdcourse.classroom.standing import Standing, csv_row, grades_csv, parts_of
+from mdcourse.classroom.standing import Standing, csv_row, grades_csv
 from mdcourse.classroom.students import add_candidates, give_ids
 from mdcourse.lesson import Lesson
 from mdcourse.sandbox.client import Sandbox
@@ -63,12 +63,9 @@ class Term:
         ]
         rows.sort(key=lambda row: (row.student.name.casefold(), row.student.id))
         self._say_who_is_who(rows)
-        # Pages first: a mark on a new answer's page may be taken for one on the old answer, but never the reverse.
-        for row in rows:
-            if row.choice and row.choice.counted:
-                row.parts = parts_of(row.choice, lesson)
-                write_marking_page(row, self.folder)
-        self._enter([row for row in rows if row.parts], lesson)
+        scored = [row for row in rows if row.parts]
+        with marking_pages_renewed(scored, self.folder):
+            self._enter(scored, lesson)
         handed_in = {row.student.id for row in rows if row.choice}
         for page in self.folder.root.glob(f"feedback/*/{name}/{name}.html"):
             if (student := page.parents[1].name) not in handed_in:

@@ -81,6 +81,8 @@ def _own(cell: Cell, is_given: bool, lesson: Lesson) -> Passage:
     """The cell, less what the lesson put there."""
     if not is_given:
         return Passage(cell.source.replace(PLACEHOLDER, "").strip(), list(cell.images.values()))
+    if cell.source.strip() in lesson.given_text:
+        return Passage("", [])
     added = (line for line in cell.source.splitlines() if bare_line(line) not in lesson.given_lines)
     text = "\n".join(_without_given_start(line, lesson) for line in added).strip()
     names = re.findall(r"attachment:([^)>\"]+)", text.replace("%20", " "))

@@ -7,7 +7,8 @@
 
 import re
 import time
-from typing import Any, NamedTuple
+from collections import defaultdict
+from typing import NamedTuple
 
 from mdcourse.intake.code import Step, is_untouched
 from mdcourse.intake.work import Work
@@ -18,7 +19,6 @@ from mdcourse.sandbox.client import Died, Runner, Sandbox, TimedOut
 # Cells that are not answers are passed over once they have taken this many times the limit for one.
 SCRATCH_ALLOWANCE = 3
 TOO_SLOW = "too slow"
-TOP_LEVEL_LINE = re.compile(r"^[^\s#)]", re.MULTILINE)
 
 
 class Marking(NamedTuple):
@@ -41,27 +41,34 @@ def mark_work(work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> M
     causes = list(replay.failures)
 
     def worth_retrying() -> list[str]:
+        """A wrong result can only be another cell's doing if the answer rests on what that cell assigns."""
         return [
             name
             for name, mark in marks.items()
             if mark.kind not in ("", TOO_SLOW)
             and not is_untouched(work.answers[name])
-            and (mark.doubt or has_scratch)
+            and (mark.doubt or _showed_right(name, work) or replay.rests_on(name) != {name})
         ]
 
     def keep_better(others: dict[str, Mark]) -> None:
         for name, other in others.items():
             marks[name] = max(marks[name], other, key=lambda m: (not m.kind, m.passed_visible, not m.doubt))
 
-    has_scratch = any(s.source and (not s.name or len(TOP_LEVEL_LINE.findall(s.source)) > 1) for s in own)
     if names := worth_retrying():
         steps = work.steps if _needs_demos(work, marks, causes) else own
         again = [step for name in names for step in own if step.name == name]
         keep_better(replay.run([step for step in steps if step.source] + again))
     for name in worth_retrying():
         keep_better(replay.run([Step(None, name)], is_alone=True))
-    final = {name: _explained(name, marks.get(name), work, causes) for name in lesson.tests}
+    final = {
+        name: _explained(name, marks.get(name), work, [f for f in causes if f.binds & replay.rests_on(name)])
+        for name in lesson.tests
+    }
     return Marking(final, replay.timed_out and any(mark.doubt for mark in final.values()))
+
+
+def _showed_right(name: str, work: Work) -> bool:
+    return any(verdict.startswith(f"✓ {name}: ") for verdict in work.verdicts)
 
 
 def _needs_demos(work: Work, marks: dict[str, Mark], causes: list[Failure]) -> bool:
@@ -77,19 +84,17 @@ def _explained(name: str, mark: Mark | None, work: Work, failures: list[Failure]
         return Mark("not found", f"No code cell in your notebook defines {name}.")
     if not mark.kind:
         return mark
-    words = set(re.findall(r"\w+", work.answers[name]))
-    causes = [failure.cause for failure in failures if failure.binds & words]
+    causes = [failure.cause for failure in failures]
     if mark.kind == NOT_ATTEMPTED and (
         own := [f.cause for f in failures if f.exercise == name and name in f.binds]
     ):
         mark = Mark("the cell has an error", f"Your cell did not run: {own[0]}", doubt=f"{name} did not run")
     doubt = mark.doubt or (f"{name} is wrong here, and uses a line that did not run" if causes else "")
-    seen = [verdict for verdict in work.verdicts if verdict[2:].startswith(f"{name}: ")]
-    if not mark.passed_visible and any(verdict.startswith("✓") for verdict in seen):
+    if not mark.passed_visible and _showed_right(name, work):
         doubt = f"{doubt or f'{name} fails the visible check here'}, though the student's notebook shows ✓"
     elif mark.kind == NOT_ATTEMPTED and is_untouched(work.answers[name]):
         doubt = ""
-    elif not causes and f"✗ {name}: {mark.diagnosis}".partition("\n")[0] in seen:
+    elif not causes and f"✗ {name}: {mark.diagnosis}".partition("\n")[0] in work.verdicts:
         doubt = ""  # The student saw this very error, so it is not of the grader's making.
     return mark._replace(doubt=printable(f"{doubt} ({'; '.join(causes[:3])})" if doubt and causes else doubt))
 
@@ -100,6 +105,7 @@ class Replay:
     def __init__(self, work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> None:
         self.work, self.lesson, self.sandbox, self.seconds = work, lesson, sandbox, seconds
         self.failures: list[Failure] = []
+        self._uses: dict[str, set[str]] = defaultdict(set)  # by each name that the student's code assigns
         self.timed_out = False
         self._fatal: set[Step] = set()
         self._scratch_seconds = 0.0
@@ -119,6 +125,16 @@ class Replay:
                         break
         return marks
 
+    def rests_on(self, name: str) -> set[str]:
+        """`name`, and all of the student's own that it uses, however indirectly."""
+        found, fresh = set[str](), {name, *self._uses.keys() & {"*"}}
+        while fresh:
+            found |= fresh
+            fresh = {
+                used for each in fresh for used in self._uses.get(each, ()) if used in self._uses
+            } - found
+        return found
+
     def _test(self, name: str, runner: Runner, is_alone: bool) -> Mark:
         if is_alone:
             runner.ask(
@@ -135,11 +151,11 @@ class Replay:
             return self._leave_out(step, "was passed over, since the cells above it took too long")
         start = time.monotonic()
         try:
-            reply: Any = runner.ask(("cell", step.source), self.seconds)
-            self.failures += [
-                Failure(step.name, printable(f"`{line[:100]}` gave {error}"), frozenset(map(str, binds)))
-                for line, error, binds in reply
-            ]
+            for line, error, binds, uses in runner.ask(("cell", step.source), self.seconds):
+                for name in (names := frozenset(map(str, binds))):
+                    self._uses[name].update(uses)
+                if error:
+                    self.failures.append(Failure(step.name, printable(f"`{line[:100]}` gave {error}"), names))
         except (TypeError, ValueError, KeyError):
             raise Died from None
         finally:
@@ -149,6 +165,7 @@ class Replay:
         self._fatal.add(step)
         source = (step.source or "").strip()
         binds = frozenset(re.findall(r"^(?:def |(?=\w+ *=))(\w+)", source, re.MULTILINE))
+        self._uses |= {name: self._uses[name] for name in binds}
         self.failures.append(
             Failure(step.name, f"the cell that begins `{source[:40].splitlines()[0]}` {what}", binds)
         )

@@ -12,8 +12,8 @@ from matplotlib import pyplot as plt
 WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture)\b.*")
 IMPORTS = (ast.Import, ast.ImportFrom)
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-# A statement that failed: its first line, the error, and the names that it would have given a value.
-Failure = tuple[str, str, list[str]]
+# For each statement: its first line and its error, if it failed; the names that it assigns to; and those it uses.
+Outcome = tuple[str, str, list[str], list[str]]
 
 
 class Statement(NamedTuple):
@@ -23,6 +23,18 @@ class Statement(NamedTuple):
     @property
     def binds(self) -> set[str]:
         return {self.node.name} if isinstance(self.node, DEFINITIONS) else _stored(self.node)
+
+    @property
+    def alters(self) -> set[str]:
+        """The `np` of `np.mean = 0`."""
+        if isinstance(self.node, DEFINITIONS):
+            return set()
+        targets = [
+            node
+            for node in ast.walk(self.node)
+            if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        ]
+        return {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
 
     @property
     def uses(self) -> set[str]:
@@ -64,15 +76,15 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> None:
         raise SystemExit
 
-    def run_statements(self, source: str) -> list[Failure]:
+    def run_statements(self, source: str) -> list[Outcome]:
         try:
             statements = self._parse(source)
         except Exception as error:
             line = (getattr(error, "text", "") or "").strip()
-            return [(line, _described(error), re.findall(r"^def\s+(\w+)", source, re.MULTILINE))]
+            return [(line, _described(error), re.findall(r"^def\s+(\w+)", source, re.MULTILINE), [])]
         return self._run(statements)
 
-    def run_essentials(self, name: str, sources: list[str]) -> list[Failure]:
+    def run_essentials(self, name: str, sources: list[str]) -> list[Outcome]:
         """Run only what `name` rests on, and no assignment to a name that the student was given."""
         given = {*self.user_ns, *vars(builtins)}
         candidates = []
@@ -102,13 +114,16 @@ class Shell(InteractiveShell):
         file = self.compile.cache(python)
         return [Statement(node, file) for node in ast.parse(python, "the cell").body]
 
-    def _run(self, statements: list[Statement]) -> list[Failure]:
-        failures = []
+    def _run(self, statements: list[Statement]) -> list[Outcome]:
+        outcomes = []
         for statement in statements:
+            line = error_text = ""
             try:
                 exec(self.compile(ast.Module([statement.node], []), statement.file, "exec"), self.user_ns)
             except BaseException as error:
-                line = ast.unparse(statement.node).partition("\n")[0]
-                failures.append((line, _described(error), sorted(statement.binds)))
+                line, error_text = ast.unparse(statement.node).partition("\n")[0], _described(error)
+            outcomes.append(
+                (line, error_text, sorted(statement.binds | statement.alters), sorted(statement.uses))
+            )
         plt.close("all")
-        return failures
+        return outcomes

@@ -49,8 +49,8 @@ def main() -> None:
             if (setup := pickle.load(stream)) != prepared:
                 shell.user_ns.clear()
                 shell.user_ns.update(bare)
-                if failures := shell.run_statements(setup):
-                    sys.exit(f"the set-up cell failed: {failures[0][1]}")
+                if errors := [error for _, error, *_ in shell.run_statements(setup) if error]:
+                    sys.exit(f"the set-up cell failed: {errors[0]}")
                 prepared = setup
                 _empty(scratch)
                 # The collector would otherwise make each runner copy every page of these objects.

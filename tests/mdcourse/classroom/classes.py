@@ -1,14 +1,19 @@
 """Making classes, grading them, and reading the results."""
 
+import contextlib
 import csv
 import json
+import os
 import shutil
+import zipfile
+from datetime import datetime
 
 import nbformat
 import pytest
+from nbgrader.api import Gradebook
 
-from mdcourse.cli import main
 from mdcourse.classroom.sample import answered
+from mdcourse.cli import main
 from tests.mdcourse.lessons import graded_cell
 
 LESSON, FULL = "05_em", 12
@@ -28,16 +33,35 @@ def with_answer(body, before="", name="em_update"):
     return notebook
 
 
-def hand_in(folder, student, content, file=f"{LESSON}.ipynb"):
+def as_bytes(content):
+    return content if isinstance(content, bytes) else json.dumps(content).encode()
+
+
+def hand_in(folder, student, content, file=f"{LESSON}.ipynb", day=None):
     (folder / student).mkdir(parents=True, exist_ok=True)
-    (folder / student / file).write_bytes(
-        content if isinstance(content, bytes) else json.dumps(content).encode()
-    )
+    (folder / student / file).write_bytes(as_bytes(content))
+    if day:
+        os.utime(folder / student / file, (datetime(2026, 1, day).timestamp(),) * 2)
+    return folder
 
 
-def grade(tmp, *options, lesson=LESSON):
+def zipped(path, files, day=1):
+    """A file's content may be a pair, with a day of its own first."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            own_day, content = content if isinstance(content, tuple) else (day, content)
+            archive.writestr(zipfile.ZipInfo(name, (2026, 1, own_day, 0, 0, 0)), as_bytes(content))
+    return path
+
+
+def mdcourse(tmp, *words):
+    """Run a command on tmp/class, and return its exit status."""
+    return main([*map(str, words), "--class", str(tmp / "class")])
+
+
+def grade(tmp, *options, lesson=LESSON, source="in"):
     """Grade tmp/in into tmp/class. Returns the exit status, and the rows of grades.csv by student."""
-    status = main(["grade", lesson, str(tmp / "in"), "--class", str(tmp / "class"), *map(str, options)])
+    status = mdcourse(tmp, "grade", lesson, *([tmp / source] if source else []), *options)
     return status, rows_of(tmp / "class", lesson)
 
 
@@ -46,5 +70,37 @@ def rows_of(folder, lesson=LESSON):
         return {row["student"]: row for row in csv.DictReader(file) if row["lesson"] == lesson}
 
 
+def brief(rows):
+    return {name: (row["status"], row["score"]) for name, row in rows.items()}
+
+
 def feedback_of(folder, row):
-    return (folder / "feedback" / row["id"] / LESSON / f"{LESSON}.html").read_text("utf-8")
+    return (folder / "feedback" / row["id"] / row["lesson"] / f"{row['lesson']}.html").read_text("utf-8")
+
+
+def marking_page(folder, student, lesson=LESSON):
+    return nbformat.read(folder / "autograded" / student / lesson / f"{lesson}.ipynb", as_version=4)
+
+
+def gradebook_of(folder):
+    return Gradebook(f"sqlite:///{folder}/gradebook.db", "missing-data")
+
+
+def mark_by_hand(folder, student, cell, points, comment=None, lesson=LESSON):
+    """As Formgrader does it. With no points, this is its Resolve button."""
+    with gradebook_of(folder) as gradebook:
+        entry = gradebook.find_grade(cell, lesson, lesson, student)
+        entry.manual_score = points
+        entry.needs_manual_grade = points is None and entry.auto_score is None
+        if comment:
+            gradebook.find_comment(cell, lesson, lesson, student).manual_comment = comment
+        gradebook.db.commit()
+
+
+@contextlib.contextmanager
+def editing(folder, cell, lesson=LESSON):
+    """One cell of the class's own copy of a lesson."""
+    path = folder / "solutions" / lesson / f"{lesson}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    yield graded_cell(notebook, cell)
+    nbformat.write(notebook, path)
