@@ -6,9 +6,7 @@ own interface commits each in turn. Our tables are in the same file, so that one
 
 import contextlib
 import json
-import os
 import sqlite3
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,15 +43,21 @@ def connected(folder: ClassFolder) -> Iterator[sqlite3.Connection]:
 
 
 def _create(path: Path) -> None:
+    from alembic.script import ScriptDirectory
     from nbgrader.api import Gradebook
+    from nbgrader.dbutil import ALEMBIC_DIR
 
     from mdcourse.release.config import COURSE_ID
 
-    # nbgrader runs the program alembic, which is beside this Python even if that is not on the PATH.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     partial = path.with_name(".gradebook.partial")
     for leftover in path.parent.glob(f"{partial.name}*"):
         leftover.unlink()
+    # Finding no version in a new database, nbgrader would spend three seconds asking a subprocess for it.
+    with contextlib.closing(sqlite3.connect(partial, isolation_level=None)) as database:
+        database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+        database.execute(
+            "INSERT INTO alembic_version VALUES (?)", [ScriptDirectory(ALEMBIC_DIR).get_current_head()]
+        )
     Gradebook(f"sqlite:///{partial}", COURSE_ID).close()
     partial.rename(path)
 

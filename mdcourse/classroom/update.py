@@ -12,7 +12,7 @@ from mdcourse.classroom.gradebook import Sheet
 from mdcourse.classroom.hand_marks import score_of
 from mdcourse.classroom.identity import Identities, Student
 from mdcourse.classroom.lessons import class_lesson
-from mdcourse.classroom.pages import remove_pages, write_feedback, marking_pages_renewed, write_report
+from mdcourse.classroom.pages import marking_pages_renewed, remove_pages, write_feedback, write_report
 from mdcourse.classroom.results import results_for
 from mdcourse.classroom.standing import Standing, csv_row, grades_csv
 from mdcourse.classroom.students import add_candidates, give_ids

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.mdcourse.browser import THREADS, browse, jupyter, notebook, run_all, run_over_first_answer
-from tests.mdcourse.commands import run
 from tests.mdcourse.classroom.test_formgrader import follow_the_page
+from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import LESSONS, ROOT
 
 pytestmark = pytest.mark.xdist_group("installation")

@@ -2,9 +2,14 @@
 
 import contextlib
 import csv
+import itertools
 import json
+import multiprocessing
 import os
 import shutil
+import sqlite3
+import sys
+import warnings
 import zipfile
 from datetime import datetime
 
@@ -14,9 +19,12 @@ from nbgrader.api import Gradebook
 
 from mdcourse.classroom.sample import answered
 from mdcourse.cli import main
+from mdcourse.sandbox import client
+from mdcourse.sandbox.client import Sandbox
 from tests.mdcourse.lessons import graded_cell
 
 LESSON, FULL = "05_em", 12
+KILLED = 9
 needs_sandbox = pytest.mark.skipif(
     not shutil.which("bwrap"), reason="grading needs bubblewrap, which is not on the PATH"
 )
@@ -57,6 +65,35 @@ def zipped(path, files, day=1):
 def mdcourse(tmp, *words):
     """Run a command on tmp/class, and return its exit status."""
     return main([*map(str, words), "--class", str(tmp / "class")])
+
+
+def killed_at(step, words):
+    """Run a command in a process that dies, with no clean-up, at its `step`th write. False if it finished first."""
+
+    def run():
+        steps = itertools.count(1)
+
+        def count(*_):
+            if next(steps) == step:
+                os._exit(KILLED)
+
+        def connect(*arguments, real=sqlite3.connect, **options):
+            database = real(*arguments, **options)
+            database.set_trace_callback(
+                lambda sql: count() if sql.startswith(("REPLACE", "COMMIT")) else None
+            )
+            return database
+
+        sys.addaudithook(lambda event, _: count() if event == "os.rename" else None)
+        sqlite3.connect, client.Sandbox = connect, Sandbox
+        main([*map(str, words)])
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        process.start()
+    process.join()
+    assert process.exitcode in (0, KILLED)
+    return process.exitcode == KILLED
 
 
 def grade(tmp, *options, lesson=LESSON, source="in"):

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from mdcourse.classroom.sample import answered
 from tests.mdcourse.browser import browse, chromium, jupyter
-from tests.mdcourse.commands import run
 from tests.mdcourse.classroom.classes import LESSON, hand_in, needs_sandbox, rows_of
+from tests.mdcourse.commands import run
 
 ATTACK = "```\n<script>window.attacked = 1</script><img src=x onerror='window.attacked = 1'>"
 

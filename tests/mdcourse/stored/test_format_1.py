@@ -6,12 +6,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
 
 from mdcourse.cells import grade_id, is_answer, is_slider, is_test
 from mdcourse.checking import NotAttempted
 from mdcourse.cli import main
-from tests.mdcourse.classroom.classes import grade, hand_in, needs_sandbox, rows_of
+from tests.mdcourse.classroom.classes import feedback_of, grade, gradebook_of, hand_in, killed_at, rows_of
 from tests.mdcourse.lessons import run_cell
 
 STORED = Path(__file__).parent / "format_1"
@@ -48,9 +47,8 @@ def test_a_students_notebook_still_runs_and_checks(lesson, tmp_path, monkeypatch
     assert capsys.readouterr().out.count("✓") == sum(map(is_test, untouched))
 
 
-@needs_sandbox
 @pytest.mark.parametrize("copy", ["today's", "stored"])
-def test_a_students_notebook_still_grades_by_either_copy_of_its_lesson(copy, tmp_path):
+def test_a_students_notebook_still_grades_by_either_copy_of_its_lesson(copy, tmp_path, warm):
     for lesson in LESSONS:
         shutil.rmtree(tmp_path / "in", ignore_errors=True)
         hand_in(tmp_path / "in", "worked", worked(lesson))
@@ -66,6 +64,7 @@ def test_a_students_notebook_still_grades_by_either_copy_of_its_lesson(copy, tmp
 def term(tmp_path, monkeypatch):
     with tarfile.open(STORED / "class.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
+    shutil.copytree(tmp_path / "class", tmp_path / "before")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "class"
 
@@ -75,13 +74,55 @@ def standing(term, lesson):
     return {name.split()[1]: (row["status"], row["score"], row["max_score"]) for name, row in rows.items()}
 
 
-@needs_sandbox
-def test_the_class_opens_with_its_marks_comments_and_private_test(term):
-    before = {lesson: standing(term, lesson) for lesson in ("00_start", "05_em")}
-    for lesson in before:
+def assert_is_whole(term):
+    """All is as the old grades.csv had it, but that Four's damaged file no longer displaces their work."""
+    expected = {lesson: standing(term.with_name("before"), lesson) for lesson in ("00_start", "05_em")}
+    expected["05_em"]["Four"] = ("needs review", "12", "18")
+    assert {lesson: standing(term, lesson) for lesson in expected} == expected
+    first, second = rows_of(term, "00_start"), rows_of(term)
+    assert all(first[name]["id"] == row["id"] for name, row in second.items())
+    assert second["Sample One"]["id"] == "Sample_One-11"
+    assert "changed after it was marked" in second["Sample Three"]["note"]
+    assert (
+        "not valid JSON" in second["Sample Four"]["note"] and "not valid JSON" in first["Sample Five"]["note"]
+    )
+    for row, comment in [
+        (second["Sample One"], "Say why C has a bug."),
+        (second["Sample Two"], "Half: the total is right."),
+        (first["Sample Two"], "It must work for any length."),
+    ]:
+        assert comment in feedback_of(term, row)
+    with gradebook_of(term) as gradebook:
+        assert gradebook.find_submission("05_em", "Sample_One-11").score == 17.5
+        assert len(gradebook.students) == 4
+    kept = {path.read_bytes() for path in term.glob("attempts/files/*")}
+    assert {path.read_bytes() for path in term.parent.glob("before/submitted/*/*/*")} <= kept
+
+
+def test_the_class_opens_with_its_marks_comments_and_private_test(term, warm):
+    for lesson in ("00_start", "05_em"):
         assert main(["grade", lesson, "--class", "class"]) == 3
-    assert {lesson: standing(term, lesson) for lesson in before} == before
-    one = rows_of(term)["Sample One"]["id"]
-    assert "Say why C has a bug." in (term / "feedback" / one / "05_em/05_em.html").read_text("utf-8")
-    with Gradebook(f"sqlite:///{term}/gradebook.db", "missing-data") as gradebook:
-        assert gradebook.find_submission("05_em", one).score == 17.5
+        assert_is_whole(term)
+
+
+def test_its_old_downloads_can_be_graded_again(term, warm):
+    for lesson, download in [("05_em", "week2-again"), ("05_em", "week2"), ("00_start", "week1")]:
+        main(
+            [
+                "grade",
+                lesson,
+                f"downloads/{download}.zip",
+                "--roster",
+                "downloads/roster.csv",
+                "--class",
+                "class",
+            ]
+        )
+    assert_is_whole(term)
+
+
+@pytest.mark.parametrize("step", [1, 3, 6, 9, 12, 18, 25, 31, 40])
+def test_a_migration_that_is_killed_finishes_next_time(term, warm, step):
+    assert killed_at(step, ["grade", "05_em", "--class", "class"])
+    main(["grade", "05_em", "--class", "class"])
+    assert_is_whole(term)
