@@ -27,7 +27,7 @@ SCRATCH = ["x = np.arange({0})\nx.mean()", "plt.plot(np.arange({0}));", "print(s
 
 
 def write_class(folder, lesson, numbers):
-    """Each answer is the solution, another right one, a known mistake or a blank. Figures are stored, as in real work."""
+    """Each answer is the solution, another right one, a known mistake or a blank. Figures are stored."""
     others = importlib.import_module(f"tests.mdcourse.answers.{lesson[3:]}")
     solved, stubs, run = answered(lesson), notebook_of(lesson), notebook_of(lesson, "solutions")
     for number in numbers:

@@ -19,7 +19,7 @@ LEGEND = """<style>
 .rendered_html pre.own img { display: block; max-width: 100%; margin: 0.5em 0; }
 </style>
 
-A yellow score box needs you. Type a score, or press **Resolve** to accept the one in it.
+A pink score box needs you. Type a score, or press **Resolve** to accept the one in it.
 If the score is one that you typed, the answer or its tests have changed since."""
 # No such kernel exists, so neither Validate nor Run starts the student's code outside the sandbox.
 NO_KERNEL = {"name": "not-to-be-run", "display_name": "A student's code: do not run", "language": "python"}
@@ -84,7 +84,8 @@ def _review(doubt: str) -> dict[str, Any]:
 def _inert(passages: list[Passage]) -> str:
     """As plain text, on one line of HTML. Formgrader would run any script in Markdown, with the instructor's rights."""
     blocks = (
-        "&#10;".join(html.escape(text).splitlines()) + "".join(f'<img src="{image}">' for image in images)
+        "&#10;".join(html.escape(text).splitlines())
+        + "".join(f'<img alt="An image" src="{image}">' for image in images)
         for text, images in passages
     )
     return f'<pre class="own">{"&#10;&#10;".join(blocks)}</pre>'

@@ -60,6 +60,7 @@ def _students() -> dict[str, dict[str, str]]:
         "Sample Crash": {
             file: text(("remaining_gain", "    return", "    import os\n    os._exit(1)\n    return"))
         },
+        "Sample Nick": {file: text()},
         "Sample Cut-Short": {file: text()[:5000]},
         "Sample Wrong-Lesson": {file: nbformat.writes(notebook_of("00_start"))},
     }
@@ -75,5 +76,6 @@ def write_sample(folder: Path) -> str:
         for number, (name, files) in enumerate(students.items(), start=101):
             for file, content in files.items():
                 zipped.writestr(f"{name}_{number}_assignsubmission_file/{file}", content)
-    roster.write_text("\n".join(["Name", *students, "Sample Absent", ""]), "utf-8")
+    names = [name.replace("Nick", "Nickname") for name in students]
+    roster.write_text("\n".join(["Name", *names, "Sample Absent", ""]), "utf-8")
     return f"Wrote a class of {len(students) + 1}. Now try:\n  mdcourse grade {LESSON} {archive} --roster {roster}"

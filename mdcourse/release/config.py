@@ -50,8 +50,8 @@ class NotInAClass(Exporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         if is_class_folder(Path(parent.coursedir.root)):
             message = (
-                f"In a class folder, this would {self.danger}. Nothing was changed. "
-                "Run `mdcourse grade LESSON` instead: it grades, and writes the feedback."
+                "Nothing was changed.\nRun `mdcourse grade LESSON` instead: it grades, and writes feedback.\n"
+                f"In a class folder, this would\n{self.danger}."
             )
             parent.log.error(message)
             raise NbGraderException(message)
@@ -63,7 +63,7 @@ class AutogradeExporter(NotInAClass, NotebookExporter):
 
 
 class FeedbackExporter(NotInAClass, HTMLExporter):
-    danger = "replace the feedback, and could show students your private tests and notes"
+    danger = "replace the feedback, and could show students your private tests"
 
 
 def configure(config: Config) -> None:

@@ -1,4 +1,4 @@
-"""hub/jupyterhub_config.py on a real JupyterHub, with two students under user ids of their own."""
+"""hub/jupyterhub_config.py on a real JupyterHub, with real logins and user ids."""
 
 import contextlib
 import os
@@ -26,56 +26,48 @@ from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import ROOT
 
 pytestmark = [pytest.mark.install, pytest.mark.skipif(os.geteuid() != 0, reason="a hub runs as root")]
-USERS = {"sample1": 61001, "sample2": 61002}
-
-# The login and the account database are the test's own, so that no account is made on this machine.
-OVERLAY = """
-import pwd
-exec(open({config!r}).read())
-real = pwd.getpwnam
-accounts = {{}}
-for name, uid in {users}.items():
-    accounts[name] = pwd.struct_passwd((name, "x", uid, uid, "", f"{top}/{{name}}", "/bin/sh"))
-pwd.getpwnam = lambda name: accounts.get(name) or real(name)
-c.JupyterHub.authenticator_class = "dummy"
-c.DummyAuthenticator.password = {password!r}
-c.Authenticator.allowed_users = set(accounts)
-c.JupyterHub.bind_url = {address!r}
-c.JupyterHub.hub_bind_url = "http://127.0.0.1:{hub_port}"
-c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{proxy_port}"
-"""
+USERS = {"sample1": "students", "sample2": "students", "instructor": "users", "outsider": "users"}
+PASSWORD = secrets.token_hex()
 
 
 @pytest.fixture
 def top():
-    """A folder that other users can enter, with the course installed as the manual says."""
+    """A folder that other users can enter, with a clone, the course installed from it, and accounts of its own."""
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         top.chmod(0o755)
+        shutil.copytree(ROOT, top / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "my-*"))
         run("/usr/bin/python3", "-m", "venv", "--without-pip", top / "course")
         pip = [sys.executable, "-m", "pip", "--python", top / "course/bin/python", "install", "-q"]
-        run(*pip, "-c", ROOT / "binder/requirements.txt", ROOT, "jupyterhub")
-        next(top.glob("course/lib/*/site-packages/mdcourse/solutions")).chmod(0o700)
-        for user, uid in USERS.items():
-            (top / user).mkdir(mode=0o700)
-            os.chown(top / user, uid, uid)
+        run(*pip, "-c", ROOT / "binder/requirements.txt", top / "clone", "jupyterhub")
+        run("cp", "-a", "/etc", top)
+        run(*with_own_accounts(top, "groupadd", "students"))
+        for uid, (user, group) in enumerate(USERS.items(), start=59001):
+            run(*with_own_accounts(top, "useradd", "-lm", "-u", uid, "-d", top / user, "-G", group, user))
+            run(*with_own_accounts(top, "sh", "-c", f"echo {user}:{PASSWORD} | chpasswd"))
+            (top / user).chmod(0o700)
         yield top
 
 
+def with_own_accounts(top, *command):
+    """The command sees a copy of /etc, so that no account is made on this machine."""
+    return ["unshare", "--mount", "sh", "-c", 'mount --bind "$0/etc" /etc && exec "$@"', top, *command]
+
+
 @contextlib.contextmanager
-def hub(top, password):
+def hub(top):
+    """The configuration as it ships, on free ports."""
     assert shutil.which("configurable-http-proxy"), "run: npm install -g configurable-http-proxy"
     address, state = f"http://127.0.0.1:{free_port()}", top / "state"
     state.mkdir(mode=0o700, exist_ok=True)
-    settings = {
-        "config": str(ROOT / "hub/jupyterhub_config.py"),
-        "hub_port": free_port(),
-        "proxy_port": free_port(),
-    }
-    (state / "config.py").write_text(
-        OVERLAY.format(top=top, users=USERS, password=password, address=address, **settings)
+    command = with_own_accounts(
+        top,
+        *(top / "course/bin/jupyterhub", "-f", top / "clone/hub/jupyterhub_config.py"),
+        f"--JupyterHub.bind_url={address}",
+        f"--JupyterHub.hub_bind_url=http://127.0.0.1:{free_port()}",
+        f"--ConfigurableHTTPProxy.api_url=http://127.0.0.1:{free_port()}",
     )
-    with subprocess.Popen([top / "course/bin/jupyterhub", "-f", "config.py"], cwd=state) as process:
+    with subprocess.Popen(command, cwd=state) as process:
         try:
             assert comes_up(process, f"{address}/hub/login")
             yield address
@@ -83,12 +75,18 @@ def hub(top, password):
             process.terminate()
 
 
-def as_student(address, password, user, code):
-    """Log in, run `code` over the first answer, and save."""
+@contextlib.contextmanager
+def logged_in(address, user):
     with browse(address, "", "/hub/login") as page:
         page.fill("#username_input", user)
-        page.fill("#password_input", password)
+        page.fill("#password_input", PASSWORD)
         page.click("#login_submit")
+        yield page
+
+
+def as_student(address, user, code):
+    """Log in, run `code` over the first answer, and save."""
+    with logged_in(address, user) as page:
         expect(notebook(page).get_by_role("heading", name="Start here")).to_be_visible()
         wait_for_kernel(page)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
@@ -100,20 +98,29 @@ def as_student(address, password, user, code):
         return result
 
 
-def test_each_student_gets_and_keeps_a_private_copy(top):
-    password = secrets.token_hex()
+def test_students_get_a_private_copy_and_only_the_instructor_gets_the_solutions(top):
     with ClassFolder(top / "class").opened():
         solutions = next(top.glob("course/lib/*/site-packages/mdcourse/solutions"))
     paths = [
         top / "sample2/my-course",
         top / "sample1/my-course",
-        top / "class/gradebook.db",
+        top / "class/nbgrader_config.py",
         solutions / "05_em",
+        top / "clone/solutions/05_em",
+        top / "clone/tests/mdcourse/answers",
     ]
+    assert all(path.exists() for path in paths[2:])
     probe = f"import os; print([os.access(path, os.R_OK) for path in {list(map(str, paths))}])"
-    with hub(top, password) as address:
-        assert as_student(address, password, "sample1", "print('my work')")[1] == "my work"
-        before, output = as_student(address, password, "sample2", probe)
-        assert "YOUR CODE HERE" in before and output == "[True, False, False, False]"
-    with hub(top, password) as address:
-        assert as_student(address, password, "sample1", THREADS) == ("print('my work')", "1")
+    with hub(top) as address:
+        assert as_student(address, "sample1", "print('my work')")[1] == "my work"
+        before, output = as_student(address, "sample2", probe)
+        assert "YOUR CODE HERE" in before and output == str([True] + [False] * 5)
+        with logged_in(address, "instructor") as page:
+            expect(page.get_by_role("menuitem", name="Nbgrader")).to_be_visible()
+        run(*with_own_accounts(top, "runuser", "-u", "instructor", "test", "--", "-r", solutions / "05_em"))
+    run(*with_own_accounts(top, "gpasswd", "-d", "sample2", "students"))
+    with hub(top) as address:
+        assert as_student(address, "sample1", THREADS) == ("print('my work')", "1")
+        for user in ("outsider", "sample2"):
+            with logged_in(address, user) as page:
+                expect(page.get_by_text("Invalid username or password")).to_be_visible()

@@ -76,7 +76,8 @@ def test_the_course_starts_outside_the_checkout(home, tmp_path, kind):
             "assert copies and not any('BEGIN SOLUTION' in copy for copy in copies)"
         )
         probe = (
-            "from mdcourse.grading.sandbox import *\n"
-            f"with start_runner('', Limits()) as runner: print(runner.ask(('cell', {inside!r}), 60))"
+            "from mdcourse.sandbox.client import Sandbox\n"
+            "with Sandbox() as sandbox, sandbox.runner('') as runner:\n"
+            f"    print([error for _, error, *_ in runner.ask(('cell', {inside!r}), 60)])"
         )
-        assert run(tools / "python", "-c", probe, cwd=tmp_path).strip() == "{}"
+        assert run(tools / "python", "-c", probe, cwd=tmp_path).strip() == str([""] * 3)

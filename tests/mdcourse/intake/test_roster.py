@@ -9,15 +9,18 @@ from mdcourse.intake.roster import read_sheet, rows_of
 LOGIN = "9f8e7d6c5b4a39281706f5e4d3c2b1a098765432"
 SHEETS = {
     "names": "Name\nZoë Sample\nBo Sample\n",
-    "typed": "\ufeffClass list;;\n\nFIRST NAME;Surname;Email address\r\nZoë;Sample;z@example.org\r\n;;\r\nBo;Sample;\r\n",
+    "typed": "\ufeffClass list;;\n\nFIRST NAME;Surname;Email address\r\n"
+    "Zoë;Sample;z@example.org\r\n;;\r\nBo;Sample;\r\n",
     "a title that says Name": "Name,Statistics 2\nFirst name,Last name,ID\nZoë,Sample,1\nBo,Sample,2\n",
     "canvas": "Student,ID,SIS User ID,SIS Login ID,Section,EM (501),Current Score,Current Score\n"
     ",,,,,Manual Posting,,\n    Points Possible,,,,,18.00,(read only),(read only)\n"
     f'Zoë Sample,4101,s1,zs,A,,,\nBo Sample,4102,s2,bs,A,,,\n"Étudiant, Test",4199,,{LOGIN},A,,,\n',
     "moodle": "Identifier,Full name,Email address,Status\nParticipant 11,Zoë Sample,z@example.org,x\n"
     "Participant 12,Bo Sample,b@example.org,x\n",
-    "moodle, German": "ID;Vollständiger Name;Status;Bewertung\nTeilnehmer/in11;Zoë Sample;x;\nTeilnehmer/in12;Bo Sample;x;\n",
-    "moodle, Spanish": "Identificador,Nombre completo,Estado\nParticipante11,Zoë Sample,x\nParticipante12,Bo Sample,x\n",
+    "moodle, German": "ID;Vollständiger Name;Status;Bewertung\n"
+    "Teilnehmer/in11;Zoë Sample;x;\nTeilnehmer/in12;Bo Sample;x;\n",
+    "moodle, Spanish": "Identificador,Nombre completo,Estado\n"
+    "Participante11,Zoë Sample,x\nParticipante12,Bo Sample,x\n",
     "moodle, Japanese": "識別子,フルネーム,ステータス\n参加者11,Zoë Sample,x\n参加者12,Bo Sample,x\n",
     "blackboard": "Last Name\tFirst Name\tUsername\tStudent ID\nSample\tZoë\tzs\t1\nSample\tBo\tbs\t2\n",
     "brightspace": "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#1,Sample,Zoë,#\n#2,Sample,Bo,#\n",

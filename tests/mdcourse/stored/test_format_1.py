@@ -11,6 +11,7 @@ from mdcourse.cells import grade_id, is_answer, is_slider, is_test
 from mdcourse.checking import NotAttempted
 from mdcourse.cli import main
 from tests.mdcourse.classroom.classes import feedback_of, grade, gradebook_of, hand_in, killed_at, rows_of
+from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import run_cell
 
 STORED = Path(__file__).parent / "format_1"
@@ -103,6 +104,14 @@ def test_the_class_opens_with_its_marks_comments_and_private_test(term, warm):
     for lesson in ("00_start", "05_em"):
         assert main(["grade", lesson, "--class", "class"]) == 3
         assert_is_whole(term)
+
+
+@pytest.mark.parametrize("command", ["autograde", "generate_feedback"])
+def test_nbgrader_refuses_what_is_unsafe_even_before_the_class_is_opened(term, command):
+    said = run("nbgrader", command, "05_em", "--force", cwd=term, check=False)
+    assert "Run `mdcourse grade LESSON` instead" in said and "Traceback" not in said
+    for old in term.with_name("before").glob("*/*/*/*"):
+        assert old.read_bytes() == (term / old.relative_to(term.with_name("before"))).read_bytes()
 
 
 def test_its_old_downloads_can_be_graded_again(term, warm):
