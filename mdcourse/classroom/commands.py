@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mdcourse.classroom.attempts import keep_claims
 from mdcourse.classroom.choice import applies, file_key
@@ -118,33 +119,27 @@ def identify(folder: ClassFolder, sandbox: Sandbox, label: str | None, answers: 
     with _opened(folder, sandbox) as (decisions, read_term):
         term = read_term()
         if label is not None:
-            if not any(label in term.identities.labels(upload.sender) for upload in term.uploads):
-                alike = {
-                    u.sender.label for u in term.uploads if are_alike(label.partition(" #")[0], u.sender.name)
-                }
-                raise CourseError(
-                    f"Nothing was handed in under {label!r}."
-                    + f" Did you mean one of {sorted(alike)}?" * bool(alike)
-                )
-            if not answers:
-                raise CourseError(
-                    f"Say who {label} is: one or more students' ids, or {SEPARATE}, or {NOBODY}."
-                )
-            is_word = answers in ([SEPARATE], [NOBODY])
-            decisions.identities[label] = (
-                answers[0] if is_word else [_student(term, a).reference for a in answers]
-            )
+            decisions.identities[label] = _identity(term, label, answers)
             term = read_term()
         term.update()
     questions = question_lines(term)
     say(
-        [
-            *questions,
-            f"Grades are up to date in {folder.given / 'grades.csv'}."
-            + " Everyone is identified." * (not questions),
-        ]
+        [*(questions or ["No question is open."]), f"Grades are up to date in {folder.given / 'grades.csv'}."]
     )
     return NEEDS_A_LOOK if questions else 0
+
+
+def _identity(term: Term, label: str, answers: list[str]) -> str | list[Any]:
+    senders = {upload.sender for upload in term.uploads}
+    if not any(label in term.identities.labels(sender) for sender in senders):
+        alike = sorted(sender.label for sender in senders if are_alike(label.partition(" #")[0], sender.name))
+        raise CourseError(f"Nothing was handed in under {label!r}." + f" Is it one of {alike}?" * bool(alike))
+    if not answers:
+        raise CourseError(f"Say who {label} is: one or more students' ids, or {SEPARATE}, or {NOBODY}.")
+    if answers in ([SEPARATE], [NOBODY]):
+        return answers[0]
+    students = [_student(term, answer) for answer in answers]
+    return SEPARATE if [student.label for student in students] == [label] else [s.reference for s in students]
 
 
 def _student(term: Term, text: str) -> Student:

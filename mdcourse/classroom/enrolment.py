@@ -1,6 +1,6 @@
 """The people on the class's rosters. All are kept, and the one that was saved last says who is enrolled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,10 +58,11 @@ class Enrolment:
         is_newest, groups = not self.people, defaultdict(list)
         namesakes: dict[str, int] = defaultdict(int)
         matches = [self._already_listed(row) for row in rows]
+        claimed = Counter(person for found in matches for person in found)
         for row, found in zip(rows, matches):
             signature = f"{row.name}|{' '.join(sorted(row.keys))}"
             namesakes[signature] += 1
-            if len(found) > 1 or found and matches.count(found) > 1:
+            if len(found) > 1 or found and claimed[found[0]] > 1:
                 continue  # Namesakes with nothing to tell them apart: their work will be asked about.
             person = found[0] if found else Person(row.name, is_newest)
             if not found:

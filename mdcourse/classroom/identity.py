@@ -90,7 +90,8 @@ class Identities:
 
     def _owners(self, sender: Sender, lesson: str, followed: frozenset[str] = frozenset()) -> list[Student]:
         # Groups can change from week to week, so a worksheet outranks what was once decided.
-        if sender.lms and (members := self._enrolment.group(sender.name, lesson)) and lesson:
+        members = self._enrolment.group(sender.name, lesson)
+        if members and lesson and not self._enrolment.called(sender.name):
             return [self._enrolled[person] for person in members]
         label = next((label for label in self.labels(sender) if label in self._decided), "")
         decision: Any = self._decided[label] if label and label not in followed else []

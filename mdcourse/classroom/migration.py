@@ -48,6 +48,7 @@ def migrate(folder: ClassFolder) -> None:
             if records:
                 uploads = [upload for record in records for upload in _uploads(record, lesson, folder)]
                 keep_uploads(folder, lesson.name, uploads)
+            if records and (old / "gradebook.db").exists():
                 _keep_hand_marks(records, lesson.name, folder, database)
             for record in records:
                 decisions.ids.setdefault(_sender(record).label, record["id"])

@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,14 +146,19 @@ def rows_of(table: Table) -> list[Row]:
     rows = []
     for cells in body:
         emails = {cell.casefold() for cell in cells if EMAIL.fullmatch(cell)}
-        own_keys = [cells[j] for j in keys] + sorted(emails)
+        # A column of numbers with a gap in it is often saved as decimals.
+        own_keys = [re.sub(r"^(\d+)[.,]0+$", r"\1", cells[j]) for j in keys] + sorted(emails)
         name = " ".join(" ".join(cells[j] for j in naming).split()) or next(
             filter(None, own_keys), ""
         ).lstrip("#")
         # Canvas has a row for the points, whose first cell is translated. Only people have an ID.
         is_canvas = known[:2] == ["student", "id"] and "section" in known
         is_filler = is_canvas and not cells[1] or name == "Points Possible" or cells == titles
-        if name and not is_filler and not re.fullmatch(r"(grand )?totals?\b.*|#.*", name, re.IGNORECASE):
+        if (
+            run_together(name)
+            and not is_filler
+            and not re.fullmatch(r"(grand )?totals?\b.*|#.*", name, re.IGNORECASE)
+        ):
             rows.append(
                 Row(
                     name,
@@ -166,4 +172,18 @@ def rows_of(table: Table) -> list[Row]:
                     and any(CANVAS_TEST_LOGIN.fullmatch(cell) for cell in cells),
                 )
             )
-    return rows
+    return _without_repeats(rows)
+
+
+def _without_repeats(rows: list[Row]) -> list[Row]:
+    """Someone listed twice, as once for each group, is one person. A key that several have, as "n/a", is none."""
+    people: dict[tuple[object, ...], Row] = {}
+    for i, row in enumerate(rows):
+        same = (
+            (row.name, row.keys, row.participant) if row.emails or any(map(str.isdigit, row.keys)) else (i,)
+        )
+        people[same] = row._replace(groups=row.groups | people.get(same, row).groups)
+    counts = Counter(key for row in people.values() for key in row.keys)
+    return [
+        row._replace(keys=frozenset(key for key in row.keys if counts[key] == 1)) for row in people.values()
+    ]

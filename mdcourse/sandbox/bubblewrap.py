@@ -10,6 +10,8 @@ from pathlib import Path
 from mdcourse.errors import CourseError
 from mdcourse.paths import PACKAGE, bundled
 
+# Not /tmp, since this is emptied, and Python itself may be installed there.
+SCRATCH = "/course/scratch"
 ADVICE = (
     "Students' code needs a sandbox: bubblewrap and libseccomp, on Linux (apt install bubblewrap libseccomp2, or "
     "dnf install bubblewrap libseccomp), with unprivileged user namespaces allowed. On macOS, use a Linux virtual "
@@ -18,7 +20,7 @@ ADVICE = (
 
 
 def isolated_python(private: tuple[Path, ...], font_cache: str) -> tuple[list[str], dict[str, str]]:
-    """A command and its environment: an empty, read-only file system but for /tmp, and no network."""
+    """A command and its environment: an empty, read-only file system but for SCRATCH, and no network."""
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise CourseError(ADVICE)
@@ -27,9 +29,9 @@ def isolated_python(private: tuple[Path, ...], font_cache: str) -> tuple[list[st
     libraries = ["/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache", f"{sys.base_prefix}/lib"]
     needed = dict.fromkeys([*libraries, sysconfig.get_path("stdlib"), python, *sites])
     shared = list(filter(os.path.exists, needed))
-    # Only options that bubblewrap 0.4 has. It cannot limit /tmp, so the warm process does.
+    # Only options that bubblewrap 0.4 has. It cannot limit a tmpfs, so the warm process does.
     command = [bwrap, "--unshare-all", "--cap-drop", "ALL"]
-    command += ["--dev", "/dev", "--remount-ro", "/dev", "--tmpfs", "/tmp"]
+    command += ["--dev", "/dev", "--remount-ro", "/dev", "--tmpfs", SCRATCH]
     for path in shared:
         command += ["--ro-bind", path, path]
     for package in (PACKAGE, PACKAGE.with_name("mdlib")):
@@ -39,9 +41,12 @@ def isolated_python(private: tuple[Path, ...], font_cache: str) -> tuple[list[st
     # Matplotlib would otherwise spend seconds rebuilding its list of fonts.
     for fonts in Path(font_cache).glob("fontlist-*.json"):
         command += ["--ro-bind", str(fonts), f"/fonts/{fonts.name}"]
-        command += ["--symlink", f"/fonts/{fonts.name}", f"/tmp/.matplotlib/{fonts.name}"]
-    command += ["--remount-ro", "/", "--chdir", "/tmp", python, "-S"]
-    environment = {"PYTHONPATH": os.pathsep.join(["/course", *sites]), "MPLCONFIGDIR": "/tmp/.matplotlib"}
+        command += ["--symlink", f"/fonts/{fonts.name}", f"{SCRATCH}/.matplotlib/{fonts.name}"]
+    command += ["--remount-ro", "/", "--chdir", SCRATCH, python, "-S"]
+    environment = {
+        "PYTHONPATH": os.pathsep.join(["/course", *sites]),
+        "MPLCONFIGDIR": f"{SCRATCH}/.matplotlib",
+    }
     return command, environment | {"LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}
 
 

@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import pickle
+import re
 import signal
 import socket
 import subprocess
@@ -22,7 +23,7 @@ import matplotlib.font_manager  # makes the list of fonts that the sandbox borro
 
 from mdcourse.errors import CourseError
 from mdcourse.paths import PACKAGE
-from mdcourse.sandbox.bubblewrap import ADVICE, isolated_python
+from mdcourse.sandbox.bubblewrap import ADVICE, SCRATCH, isolated_python
 
 START_SECONDS = 300
 MOST_REPLY_BYTES = 16 * 2**20
@@ -60,13 +61,19 @@ class Runner:
 class WarmProcess:
     def __init__(self, is_isolated: bool, private: tuple[Path, ...]) -> None:
         self._scratch = None if is_isolated else tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        scratch, fonts = self._scratch.name if self._scratch else "/tmp", matplotlib.get_cachedir()
+        scratch, fonts = self._scratch.name if self._scratch else SCRATCH, matplotlib.get_cachedir()
         command, environment = (
             isolated_python(private, fonts)
             if is_isolated
             else ([sys.executable], {"MPLCONFIGDIR": fonts, "PYTHONPATH": str(PACKAGE.parent)})
         )
-        environment |= {"HOME": scratch, "MPLBACKEND": "agg", "MDLIB_PROGRESS": "0", "PYTHONHASHSEED": "0"}
+        environment |= {
+            "HOME": scratch,
+            "TMPDIR": scratch,
+            "MPLBACKEND": "agg",
+            "MDLIB_PROGRESS": "0",
+            "PYTHONHASHSEED": "0",
+        }
         environment |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
         self.control, theirs = socket.socketpair()
         self.control.settimeout(START_SECONDS)
@@ -76,7 +83,7 @@ class WarmProcess:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                cwd=scratch,
+                cwd="/" if is_isolated else scratch,
                 env=environment,
                 start_new_session=True,
             )
@@ -88,9 +95,11 @@ class WarmProcess:
             return self.control.recv(1) == b"."
         return False
 
-    def stop(self) -> str:
-        """Kill it, with its runner. Returns its last words."""
+    def stop(self, grace: float = 0) -> str:
+        """Kill it, with its runner. Returns its last words, for which it is given `grace` seconds."""
         self.control.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(grace)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         words = self._process.communicate()[1].decode(errors="replace").strip()
@@ -117,8 +126,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
     @contextlib.contextmanager
     def runner(self, setup: str) -> Iterator[Runner]:
         """A fresh process that has run the lesson's `setup` cell. It is killed on the way out."""
-        if self._is_closed:
-            raise CourseError("Grading was stopped.")
+        self._stop_if_closed()
         try:
             warm = self._idle.pop()
         except IndexError:
@@ -130,7 +138,8 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
                     socket.send_fds(warm.control, [b"."], [theirs.fileno()])
                 Runner(ours).ask(setup, START_SECONDS)
             except (Died, OSError):
-                cause, advice = warm.stop() or "it did not start", f"\n{ADVICE}" * self._is_isolated
+                cause = warm.stop(grace=5) or "it did not start"
+                advice = f"\n{ADVICE}" * bool(re.search("bwrap|seccomp|system-call filter", cause))
                 raise CourseError(f"Python could not be started for grading: {cause}{advice}") from None
             self._channels.add(ours)
             try:
@@ -141,6 +150,12 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
                     self._idle.append(warm)
                 else:
                     warm.stop()
+        # Or a runner that we cut short would be recorded as the student's crash.
+        self._stop_if_closed()
+
+    def _stop_if_closed(self) -> None:
+        if self._is_closed:
+            raise CourseError("Grading was stopped.")
 
     def __exit__(self, *_: object) -> None:
         """Also cuts short the runners that other threads are waiting for."""

@@ -57,7 +57,7 @@ def main() -> None:
                 gc.freeze()
             if (runner := os.fork()) == 0:
                 _become_runner(shell, stream, channel.fileno(), confine)
-        _watch(runner, control, is_isolated)
+        _watch(runner, control, scratch if is_isolated else None)
         _empty(scratch)
         control.sendall(b".")
 
@@ -81,18 +81,18 @@ def _become_runner(
         os._exit(1)
 
 
-def _watch(runner: int, control: socket.socket, is_isolated: bool) -> None:
+def _watch(runner: int, control: socket.socket, tmpfs: Path | None) -> None:
     """Kill the runner when the client has done with it, or is gone, or when it has filled the scratch folder."""
     while not select.select([control], [], [], 0.01)[0]:
-        if is_isolated and _is_scratch_full():
+        if tmpfs and _is_full(tmpfs):
             break
     os.kill(runner, signal.SIGKILL)
     os.waitpid(runner, 0)
     control.recv(1)
 
 
-def _is_scratch_full() -> bool:
-    usage = os.statvfs("/tmp")
+def _is_full(tmpfs: Path) -> bool:
+    usage = os.statvfs(tmpfs)
     n_bytes = (usage.f_blocks - usage.f_bfree) * usage.f_frsize
     return n_bytes > FILE_BYTES or usage.f_files - usage.f_ffree > MOST_SCRATCH_FILES
 

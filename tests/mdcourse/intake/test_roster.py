@@ -46,6 +46,12 @@ def test_each_sheet_gives_the_same_people_as_text_and_as_a_workbook(tmp_path, ki
     assert people(tmp_path / "roster.XLSX") == rows
 
 
+def test_ids_survive_a_spreadsheet_and_a_repeated_row_is_one_person(tmp_path):
+    (tmp_path / "roster.csv").write_text("Name,ID,Team\n-,,\nA,1001.0,x\nA,1001.0,y\nB,n/a,x\nB,n/a,x\n")
+    found = [(row.name, row.keys, row.groups) for row in people(tmp_path / "roster.csv")]
+    assert found == [("A", {"1001"}, {"x", "y"}), ("B", set(), {"x"}), ("B", set(), {"x"})]
+
+
 def test_a_blind_worksheet_names_nobody(tmp_path):
     (tmp_path / "roster.csv").write_text(
         "Identifier,Status,Grade\nParticipant 11,Submitted,\nParticipant 12,No,\n"

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from mdcourse.classroom.sample import answered
+from mdcourse.errors import CourseError
 from mdcourse.paths import bundled
 from mdcourse.sandbox.client import Died, Sandbox
 from tests.mdcourse.classroom.classes import FULL, LESSON, grade, hand_in, mdcourse, needs_sandbox
@@ -106,7 +108,7 @@ os.makedirs('a/b'); open('a/b/secret', 'w').write(secret)
 """
 FIND = """
 assert 'secret' not in globals() and not hasattr(np, 'secret') and 'SECRET' not in os.environ
-assert not os.listdir('/tmp') and os.stat('/tmp').st_mtime == 0
+assert not os.listdir() and os.stat('.').st_mtime == 0
 gc.unfreeze()
 texts = [item for owner in gc.get_objects() for item in gc.get_referents(owner) if type(item) is str]
 assert not any("'left ' + " + "'be" + "hind'" in text and 'gc.unfreeze' not in text for text in texts)
@@ -139,6 +141,30 @@ def test_a_hung_runner_leaves_no_process():
         runner.ask(("cell", "os.setsid()\nwhile True: pass"), 0.5)
     _, alive = psutil.wait_procs(started, timeout=20)
     assert started and [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@needs_sandbox
+def test_an_interruption_is_not_taken_for_the_students_crash():
+    with pytest.raises(CourseError, match="stopped"), Sandbox() as sandbox, sandbox.runner(SETUP) as runner:
+        sandbox.__exit__()
+        with pytest.raises(Died):
+            runner.ask(("cell", "1"), 60)
+
+
+@needs_sandbox
+def test_libraries_may_be_installed_under_tmp(tmp_path, monkeypatch):
+    (tmp_path / "library.py").write_text("")
+    monkeypatch.setattr(
+        site, "getsitepackages", lambda *_, real=site.getsitepackages: [*real(), str(tmp_path)]
+    )
+    with Sandbox() as sandbox:
+        assert errors({"": "import library, tempfile; tempfile.mkdtemp()"}, sandbox) == {"": ""}
+
+
+@needs_sandbox
+def test_a_failure_to_start_names_its_cause(sandbox):
+    with pytest.raises(CourseError, match="No module named 'not_here'$"), sandbox.runner("import not_here"):
+        pass
 
 
 @needs_sandbox
