@@ -55,7 +55,7 @@ class Choice:
     counted: Attempt | None = None
     notes: list[str] = field(default_factory=list)  # the student sees these too
     doubts: list[str] = field(default_factory=list)
-    beside: list[Kept] = field(default_factory=list)  # the files that are no notebooks
+    beside: list[Kept] = field(default_factory=list)  # the files that are no lesson's notebook
 
 
 def choose(
@@ -79,7 +79,9 @@ def choose(
 
     attempts.sort(key=lambda attempt: (when(attempt), attempt.result.points(lesson), attempt.id))
     beside = {
-        seen.file.stored_as or seen.file.name: seen.file for seen in sightings if not seen.file.is_notebook
+        file_key(file): file
+        for _, file in sightings
+        if not file.is_notebook or file.stored_as and results[file.stored_as].is_no_lesson
     }
     choice = Choice(attempts, beside=list(beside.values()))
     faults = _faults(uploads, results)

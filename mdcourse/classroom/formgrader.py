@@ -9,6 +9,7 @@ from mdcourse.cells import grade_id, is_answer, is_test, is_written
 from mdcourse.classroom.attempts import Kept, content_of
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.standing import Standing
+from mdcourse.intake.notebook import read_cells
 from mdcourse.intake.prose import Passage
 from mdcourse.intake.work import Work
 
@@ -106,4 +107,8 @@ def _file(file: Kept, folder: ClassFolder, is_shown: bool) -> Passage:
             f"{place}:\n{content_of(folder, file.stored_as).decode(errors='replace')[:MOST_SHOWN_CHARACTERS]}",
             [],
         )
+    if is_shown and file.is_notebook:
+        cells = read_cells(content_of(folder, file.stored_as))
+        text = "\n\n".join(cell.source for cell in cells)[:MOST_SHOWN_CHARACTERS]
+        return Passage(f"{place}:\n{text}", [image for cell in cells for image in cell.images.values()])
     return Passage(place, [])

@@ -12,7 +12,7 @@ from mdcourse.classroom.attempts import content_of
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.errors import CourseError
 from mdcourse.intake.files import Unusable
-from mdcourse.intake.work import OtherLesson, as_text, read_work
+from mdcourse.intake.work import NoLesson, OtherLesson, as_text, read_work
 from mdcourse.lesson import Lesson
 from mdcourse.marking.replay import mark_work
 from mdcourse.marking.verdict import Mark
@@ -32,6 +32,7 @@ class Result(NamedTuple):
     is_blank: bool = False
     failure: str = ""  # why it could not be graded
     is_other_lesson: bool = False
+    is_no_lesson: bool = False
     timed_out_at: float = 0
 
     def points(self, lesson: Lesson) -> float:
@@ -105,7 +106,8 @@ def _mark(content: bytes, current: str, lesson: Lesson, sandbox: Sandbox, second
     try:
         work = read_work(content, lesson)
     except Unusable as cause:
-        return Result(current, {}, {}, {}, failure=str(cause), is_other_lesson=isinstance(cause, OtherLesson))
+        is_other, is_none = isinstance(cause, OtherLesson), isinstance(cause, NoLesson)
+        return Result(current, {}, {}, {}, failure=str(cause), is_other_lesson=is_other, is_no_lesson=is_none)
     marks, timed_out = mark_work(work, lesson, sandbox, seconds)
     elsewhere = digest(as_text(work.prose.elsewhere)) if work.prose.elsewhere else ""
     return Result(

@@ -28,6 +28,8 @@ def read_cells(content: bytes) -> list[Cell]:
         raise Unusable("is an empty file")
     try:
         stored = json.loads(content)["cells"]
+    except UnicodeError:
+        raise Unusable("is not UTF-8 text, as a notebook must be") from None
     except (ValueError, RecursionError) as error:
         raise Unusable(f"is not valid JSON, and may be cut short ({str(error)[:100]})") from None
     except (KeyError, TypeError):

@@ -11,7 +11,7 @@ from mdcourse.lesson import Lesson, bare_line
 # A line this long is not in a student's own cell by chance.
 TELLING_LENGTH = 30
 SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,;']? ){5}[^\W\d_]")
-PREDICTION = "My prediction"
+PREDICTION, LONGEST_PREDICTION = "My prediction", 300
 
 
 class Passage(NamedTuple):
@@ -47,7 +47,7 @@ def read_prose(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -
         for i, cell in enumerate(cells)
         if i not in placed
     ]
-    guesses = [PREDICTION in cell.source or cell.id in lesson.prediction_ids for cell, _ in rest]
+    guesses = [_is_prediction(cell, lesson) for cell, _ in rest]
     return Prose(
         answers,
         [passage for (_, passage), is_guess in zip(rest, guesses) if any(passage) and not is_guess],
@@ -70,6 +70,12 @@ def _is_given(cell: Cell, lesson: Lesson) -> bool:
     return text in lesson.given_text or any(
         len(line) >= TELLING_LENGTH or line.startswith("### ") for line in known
     )
+
+
+def _is_prediction(cell: Cell, lesson: Lesson) -> bool:
+    """One short paragraph in a prediction's cell. More than that may be an answer in the wrong place."""
+    is_short = len(cell.source) <= LONGEST_PREDICTION and "\n\n" not in cell.source.strip()
+    return is_short and (PREDICTION in cell.source or cell.id in lesson.prediction_ids)
 
 
 def _with_new_cells(anchor: int, is_given: list[bool]) -> range:

@@ -15,6 +15,10 @@ class OtherLesson(Unusable):
     """A sound notebook, but not of the lesson that is being graded."""
 
 
+class NoLesson(OtherLesson):
+    """A notebook of the student's own, which may hold their written answers."""
+
+
 @dataclass
 class Work:
     steps: list[Step]
@@ -69,4 +73,6 @@ def _refuse_another_lesson(cells: list[Cell], n_found: int, lesson: Lesson) -> N
         heading = next(
             (cell.source.split("\n")[0][2:80] for cell in cells if cell.source.startswith("# ")), ""
         )
-        raise OtherLesson(f"is not lesson {lesson.name}" + f" (it is headed “{heading}”)" * bool(heading))
+        raise (OtherLesson if foreign else NoLesson)(
+            f"is not lesson {lesson.name}" + f" (it is headed “{heading}”)" * bool(heading)
+        )

@@ -38,7 +38,7 @@ def mark_work(work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> M
     replay = Replay(work, lesson, sandbox, seconds)
     own = [step for step in work.steps if not step.is_demo]
     marks = replay.run(own)
-    causes = list(replay.failures)
+    failures = list(replay.failures)
 
     def worth_retrying() -> list[str]:
         """A wrong result can only be another cell's doing if the answer rests on what that cell assigns."""
@@ -55,15 +55,12 @@ def mark_work(work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> M
             marks[name] = max(marks[name], other, key=lambda m: (not m.kind, m.passed_visible, not m.doubt))
 
     if names := worth_retrying():
-        steps = work.steps if _needs_demos(work, marks, causes) else own
+        steps = work.steps if _needs_demos(work, marks, failures) else own
         again = [step for name in names for step in own if step.name == name]
         keep_better(replay.run([step for step in steps if step.source] + again))
     for name in worth_retrying():
         keep_better(replay.run([Step(None, name)], is_alone=True))
-    final = {
-        name: _explained(name, marks.get(name), work, [f for f in causes if f.binds & replay.rests_on(name)])
-        for name in lesson.tests
-    }
+    final = {name: _explained(name, marks.get(name), replay, failures) for name in lesson.tests}
     return Marking(final, replay.timed_out and any(mark.doubt for mark in final.values()))
 
 
@@ -71,25 +68,29 @@ def _showed_right(name: str, work: Work) -> bool:
     return any(verdict.startswith(f"✓ {name}: ") for verdict in work.verdicts)
 
 
-def _needs_demos(work: Work, marks: dict[str, Mark], causes: list[Failure]) -> bool:
+def _needs_demos(work: Work, marks: dict[str, Mark], failures: list[Failure]) -> bool:
     """The lesson's own demonstrations are most of its running time, so they run only if they are missed."""
-    messages = " ".join([*(mark.doubt for mark in marks.values()), *(failure.cause for failure in causes)])
+    messages = " ".join([*(mark.doubt for mark in marks.values()), *(failure.cause for failure in failures)])
     demos = " ".join(step.source or "" for step in work.steps if step.is_demo)
     return not set(re.findall(r"NameError: name '(\w+)'", messages)).isdisjoint(re.findall(r"\w+", demos))
 
 
-def _explained(name: str, mark: Mark | None, work: Work, failures: list[Failure]) -> Mark:
+def _explained(name: str, mark: Mark | None, replay: "Replay", failures: list[Failure]) -> Mark:
     """Settle whether a lost point needs review, and give the cause."""
     if mark is None:
         return Mark("not found", f"No code cell in your notebook defines {name}.")
     if not mark.kind:
         return mark
-    causes = [failure.cause for failure in failures]
-    if mark.kind == NOT_ATTEMPTED and (
-        own := [f.cause for f in failures if f.exercise == name and name in f.binds]
-    ):
-        mark = Mark("the cell has an error", f"Your cell did not run: {own[0]}", doubt=f"{name} did not run")
-    doubt = mark.doubt or (f"{name} is wrong here, and uses a line that did not run" if causes else "")
+    work, needed = replay.work, replay.rests_on(name)
+    causes = [failure.cause for failure in failures if failure.binds & needed]
+    own = [f.cause for f in failures if f.exercise == name and (name in f.binds or not replay.defines(name))]
+    if mark.kind == NOT_ATTEMPTED and own:
+        mark = Mark("the cell has an error", f"Your cell did not run: {own[-1]}", doubt=f"{name} did not run")
+        causes = causes or own
+    causes += [
+        f"{each} is set in several places" for each in sorted(needed - {name}) if replay.is_set_twice(each)
+    ]
+    doubt = mark.doubt or (f"{name} is wrong here, but may not have been in the notebook" if causes else "")
     if not mark.passed_visible and _showed_right(name, work):
         doubt = f"{doubt or f'{name} fails the visible check here'}, though the student's notebook shows ✓"
     elif mark.kind == NOT_ATTEMPTED and is_untouched(work.answers[name]):
@@ -106,6 +107,7 @@ class Replay:
         self.work, self.lesson, self.sandbox, self.seconds = work, lesson, sandbox, seconds
         self.failures: list[Failure] = []
         self._uses: dict[str, set[str]] = defaultdict(set)  # by each name that the student's code assigns
+        self._places: dict[str, set[tuple[Step, int]]] = defaultdict(set)  # where, imports aside
         self.timed_out = False
         self._fatal: set[Step] = set()
         self._scratch_seconds = 0.0
@@ -135,6 +137,12 @@ class Replay:
             } - found
         return found
 
+    def defines(self, name: str) -> bool:
+        return name in self._uses
+
+    def is_set_twice(self, name: str) -> bool:
+        return len(self._places[name]) > 1
+
     def _test(self, name: str, runner: Runner, is_alone: bool) -> Mark:
         if is_alone:
             runner.ask(
@@ -151,9 +159,11 @@ class Replay:
             return self._leave_out(step, "was passed over, since the cells above it took too long")
         start = time.monotonic()
         try:
-            for line, error, binds, uses in runner.ask(("cell", step.source), self.seconds):
+            for i, (line, error, binds, uses) in enumerate(runner.ask(("cell", step.source), self.seconds)):
                 for name in (names := frozenset(map(str, binds))):
                     self._uses[name].update(uses)
+                    if not str(line).startswith(("import ", "from ")):
+                        self._places[name].add((step, i))
                 if error:
                     self.failures.append(Failure(step.name, printable(f"`{line[:100]}` gave {error}"), names))
         except (TypeError, ValueError, KeyError):

@@ -74,6 +74,7 @@ class WarmProcess:
             "MDLIB_PROGRESS": "0",
             "PYTHONHASHSEED": "0",
         }
+        environment |= {"PYTHONBREAKPOINT": "0"}
         environment |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
         self.control, theirs = socket.socketpair()
         self.control.settimeout(START_SECONDS)

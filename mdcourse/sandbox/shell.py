@@ -12,7 +12,7 @@ from matplotlib import pyplot as plt
 WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture)\b.*")
 IMPORTS = (ast.Import, ast.ImportFrom)
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-# For each statement: its first line and its error, if it failed; the names that it assigns to; and those it uses.
+# For each statement: its first line; its error, if it failed; the names that it assigns to; and those it uses.
 Outcome = tuple[str, str, list[str], list[str]]
 
 
@@ -52,6 +52,13 @@ def _stored(tree: ast.AST) -> set[str]:
         elif isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])
     return names
+
+
+def _parts(node: ast.stmt) -> list[ast.stmt]:
+    """`import a, b` as two statements, so that one package that we lack does not cost the other."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    return [node]
 
 
 def _described(error: BaseException) -> str:
@@ -112,16 +119,16 @@ class Shell(InteractiveShell):
     def _parse(self, source: str) -> list[Statement]:
         python = self.transform_cell(WRAPPING_MAGIC.sub("", source))
         file = self.compile.cache(python)
-        return [Statement(node, file) for node in ast.parse(python, "the cell").body]
+        return [Statement(part, file) for node in ast.parse(python, "the cell").body for part in _parts(node)]
 
     def _run(self, statements: list[Statement]) -> list[Outcome]:
         outcomes = []
         for statement in statements:
-            line = error_text = ""
+            line, error_text = ast.unparse(statement.node).partition("\n")[0], ""
             try:
                 exec(self.compile(ast.Module([statement.node], []), statement.file, "exec"), self.user_ns)
             except BaseException as error:
-                line, error_text = ast.unparse(statement.node).partition("\n")[0], _described(error)
+                error_text = _described(error)
             outcomes.append(
                 (line, error_text, sorted(statement.binds | statement.alters), sorted(statement.uses))
             )

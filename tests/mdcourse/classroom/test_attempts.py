@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from nbformat import v4
 
 from mdcourse.classroom import results
 from mdcourse.classroom.sample import NO_EXTRA, PLUG_IN, answered, notebook_of
@@ -16,6 +17,7 @@ from tests.mdcourse.classroom.classes import (
     gradebook_of,
     hand_in,
     mark_by_hand,
+    marking_page,
     mdcourse,
     rows_of,
     zipped,
@@ -106,6 +108,21 @@ def test_the_attempt_that_counts_in_either_order(history, tmp_path):
         assert kept == {
             file[1] if isinstance(file, tuple) else file for files in downloads for file in files.values()
         }
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("answers.txt", b"Too little spread."),
+        ("answers.ipynb", v4.new_notebook(cells=[v4.new_markdown_cell("Too little spread.")])),
+    ],
+)
+def test_a_blank_answer_is_flagged_if_another_file_may_hold_it(tmp_path, name, content):
+    blank = answered(LESSON, ("filled_table", "A sample answer, for you to try marking.", ""))
+    files = {"a/05_em.ipynb": blank, f"a/{name}": content, "b/05_em.ipynb": blank, "b/00_start.ipynb": OTHER}
+    rows = grade(tmp_path, source=zipped(tmp_path / "in.zip", files))[1]
+    assert brief(rows) == {"a": (REVIEW, "12"), "b": (GRADED, "12")} and name in rows["a"]["note"]
+    assert "Too little spread." in str(marking_page(tmp_path / "class", "a"))
 
 
 def test_the_wrong_weeks_download_changes_nothing(tmp_path, capsys):

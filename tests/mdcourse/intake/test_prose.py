@@ -84,6 +84,13 @@ def test_words_anywhere_are_shown_to_the_marker(index, how, is_stripped):
     assert is_answer or is_flagged or is_prediction and WORDS in as_text(work.prose.predictions)
 
 
+def test_an_answer_under_a_prediction_is_flagged_but_a_prediction_is_not():
+    def guess(text):
+        return read(lambda cells: cells[PLACE + 4].update(source=f"✎ **My prediction:** {text}"))
+
+    assert not guess("About two.").doubts and len(guess(f"About two.\n\n{WORDS}").doubts) == 2
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -196,6 +196,8 @@ HABITS = {
     "decorator below": with_cells(top="@same", below="def same(f): return f"),
     "a package we lack": with_cells(top="import seaborn_not_here as sns"),
     "two imports, one lacking": with_cells(f"math.pi\n{RIGHT}", above="import not_here\nimport math"),
+    "both on one line": with_cells(f"math.pi\n{RIGHT}", above="import not_here, math"),
+    "a breakpoint": with_cells(f"breakpoint()\n{RIGHT}"),
     "input": with_cells(top="n = input()"),
     "their own file": with_cells(top="table = pd.read_csv('mine.csv')"),
     "shell output": with_cells(top="files = !ls"),
@@ -232,6 +234,18 @@ CLASS |= {
         "needs review",
         FULL - 1,
         "EOFError",
+    ),
+    "a value that is right only midway": (
+        with_cells(f"{RIGHT} * k", above="k = 7", below="k = 1\nk = 9"),
+        "needs review",
+        FULL - 1,
+        "k is set in several places",
+    ),
+    "run from their own file": (
+        changed(lambda nb: graded_cell(nb, "em_update").update(source="%run mine.py")),
+        "needs review",
+        FULL - 1,
+        "mine.py",
     ),
     "helper deleted": (with_cells(HELPED), "needs review", FULL - 1, "NameError"),
     "an error that they saw": (
