@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,12 @@ def digest(content: Any) -> str:
     """Of bytes, or of anything that JSON can hold."""
     data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+def slug(name: str) -> str:
+    """Safe as a file's name, a glob and a URL."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", plain).strip("_-")[:60]
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -14,7 +14,7 @@ from mdcourse.errors import CourseError
 from mdcourse.intake.files import File, Unusable
 from mdcourse.intake.names import person_in, share_a_word
 from mdcourse.intake.sender import Claim, Sender
-from mdcourse.storage import digest, read_record, write_record, write_whole
+from mdcourse.storage import digest, read_record, slug, write_record, write_whole
 
 
 class Kept(NamedTuple):
@@ -42,6 +42,11 @@ class Upload(NamedTuple):
     is_dated_by_copy: bool = False  # its date says only that it is no later than that
     doubt: str = ""
     download: str = ""
+    is_shared: bool = False  # by a group
+
+    def author(self, file: Kept) -> str:
+        """What hand marks are filed under. One folder may turn out to hold several students' files."""
+        return f"{self.sender.label}/{file.signed}"
 
 
 def path_of(folder: ClassFolder, stored_as: str) -> Path:
@@ -73,7 +78,7 @@ def keep_file(folder: ClassFolder, file: File) -> Kept:
     return kept._replace(stored_as=path.name)
 
 
-def keep_claims(folder: ClassFolder, lesson: str, claims: list[Claim]) -> None:
+def keep_claims(folder: ClassFolder, lesson: str, claims: list[Claim], name: str) -> None:
     together = defaultdict(list)
     for claim in claims:
         together[claim.sender, claim.stamp].append(claim)
@@ -87,7 +92,7 @@ def keep_claims(folder: ClassFolder, lesson: str, claims: list[Claim]) -> None:
         )
         for (sender, stamp), own in sorted(together.items())
     ]
-    keep_uploads(folder, lesson, uploads)
+    keep_uploads(folder, lesson, uploads, name)
 
 
 def _keep(folder: ClassFolder, file: File, claim: Claim) -> Kept:
@@ -98,15 +103,19 @@ def _keep(folder: ClassFolder, file: File, claim: Claim) -> Kept:
     return keep_file(folder, file)._replace(name=name, attachment=claim.attachment, signed=signed)
 
 
-def keep_uploads(folder: ClassFolder, lesson: str, uploads: list[Upload]) -> None:
+def keep_uploads(folder: ClassFolder, lesson: str, uploads: list[Upload], name: str) -> None:
     stored = []
     for upload in uploads:
         entry = upload._asdict() | {
             "sender": upload.sender._asdict(),
             "files": [f._asdict() for f in upload.files],
         }
-        stored.append({key: value for key, value in entry.items() if key not in ("lesson", "download")})
-    write_record(folder.root / "attempts" / lesson / f"{digest(stored)}.json", {"uploads": stored})
+        stored.append(
+            {key: value for key, value in entry.items() if key not in ("lesson", "download", "is_shared")}
+        )
+    write_record(
+        folder.root / "attempts" / lesson / f"{slug(name)}-{digest(stored)}.json", {"uploads": stored}
+    )
 
 
 def load_uploads(folder: ClassFolder) -> list[Upload]:

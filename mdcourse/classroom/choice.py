@@ -19,6 +19,10 @@ class Sighting(NamedTuple):
         return self.upload.stamp or self.file.saved
 
     @property
+    def author(self) -> str:
+        return self.upload.author(self.file)
+
+    @property
     def order(self) -> str:
         """Its place by the LMS's own record, if there is one."""
         return self.upload.stamp or self.file.attachment and self.file.attachment.zfill(20)
@@ -179,5 +183,5 @@ def _contest(rival: Attempt, counted: Attempt, lesson: Lesson, by_lms: bool, is_
     if (not by_lms or mine.upload == theirs.upload) and rival.result.points(lesson) > counted.result.points(
         lesson
     ):
-        return f"{counted} is the later only by its file's date, and {rival} would score more"
+        return f"{counted} is the later only by its date, and {rival} would score more"
     return ""

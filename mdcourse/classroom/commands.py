@@ -17,7 +17,7 @@ from mdcourse.classroom.identity import Student
 from mdcourse.classroom.lessons import bundled_lesson
 from mdcourse.classroom.migration import migrate
 from mdcourse.classroom.standing import GRADED
-from mdcourse.classroom.summary import attempt_lines, lesson_lines, question_lines, say
+from mdcourse.classroom.summary import attempt_lines, change_lines, lesson_lines, question_lines, say
 from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.download import Download, read_download
@@ -63,14 +63,12 @@ def grade(
     remarks = download.refused + download.ignored
     with _opened(folder, sandbox) as (decisions, read_term):
         decisions.timeout = timeout or decisions.timeout
-        if roster:
-            keep_roster(folder, roster)
+        if sheet and roster:
+            keep_roster(folder, roster, sheet.stem)
             if max(load_rosters(folder)).table != roster.table:
-                remarks.append(
-                    f"{sheet} is older than a roster given before, which still says who is enrolled."
-                )
+                remarks.append(f"{sheet} is older than a roster given before, so it drops nobody.")
         if source:
-            keep_claims(folder, lesson, download.claims)
+            keep_claims(folder, lesson, download.claims, source.resolve().name)
         term = read_term()
         rows = term.update(lesson)
     say(lesson_lines(term, lesson, rows, remarks))
@@ -124,14 +122,18 @@ def identify(folder: ClassFolder, sandbox: Sandbox, label: str | None, answers: 
         term.update()
     questions = question_lines(term)
     say(
-        [*(questions or ["No question is open."]), f"Grades are up to date in {folder.given / 'grades.csv'}."]
+        [
+            *change_lines(term),
+            *(questions or ["No question is open."]),
+            f"Grades are up to date in {folder.given / 'grades.csv'}.",
+        ]
     )
     return NEEDS_A_LOOK if questions else 0
 
 
 def _identity(term: Term, label: str, answers: list[str]) -> str | list[Any]:
     senders = {upload.sender for upload in term.uploads}
-    if not any(label in term.identities.labels(sender) for sender in senders):
+    if not any(label in term.identities.labels(upload.sender, upload.lesson) for upload in term.uploads):
         alike = sorted(sender.label for sender in senders if are_alike(label.partition(" #")[0], sender.name))
         raise CourseError(f"Nothing was handed in under {label!r}." + f" Is it one of {alike}?" * bool(alike))
     if not answers:

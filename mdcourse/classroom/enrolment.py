@@ -1,4 +1,7 @@
-"""The people on the class's rosters. All are kept, and the one that was saved last says who is enrolled."""
+"""The people on the class's rosters. All are kept.
+
+The one that was saved last says who is enrolled, together with any that lists mostly other people: another section's.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -7,12 +10,12 @@ from typing import NamedTuple
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.intake.names import run_together, share_a_word, spellings
 from mdcourse.intake.roster import Row, Table, rows_of
-from mdcourse.storage import digest, read_record, write_record
+from mdcourse.storage import digest, read_record, slug, write_record
 
 
 class Roster(NamedTuple):
     saved: float
-    lesson: str  # that it was given with: a worksheet's groups are that assignment's
+    lesson: str  # that it was given with: its groups are that lesson's
     table: Table
 
 
@@ -24,8 +27,13 @@ class Person:
     anchors: list[str] = field(default_factory=list)  # one for each way in which a roster lists them
 
 
-def keep_roster(folder: ClassFolder, roster: Roster) -> None:
-    write_record(folder.root / "rosters" / f"{digest(roster)}.json", roster._asdict())
+class Groups(NamedTuple):
+    worksheet: str  # one of its participants' numbers, if the roster is a Moodle worksheet
+    members: dict[str, list[Person]]
+
+
+def keep_roster(folder: ClassFolder, roster: Roster, name: str) -> None:
+    write_record(folder.root / "rosters" / f"{slug(name)}-{digest(roster)}.json", roster._asdict())
 
 
 def load_rosters(folder: ClassFolder) -> list[Roster]:
@@ -36,9 +44,10 @@ class Enrolment:
     def __init__(self, rosters: list[Roster]) -> None:
         self.people: list[Person] = []
         self._index: dict[tuple[str, ...], list[Person]] = defaultdict(list)
-        self._groups: dict[tuple[str, str], list[Person]] = {}
+        self._groups: dict[str, list[Groups]] = defaultdict(list)  # by lesson, the newest first
         for roster in sorted(rosters, reverse=True):
-            self._add(rows_of(roster.table), roster.lesson)
+            if rows := rows_of(roster.table):
+                self._add(rows, roster.lesson)
 
     def called(self, name: str) -> list[Person]:
         return self._index.get(("name", run_together(name)), [])
@@ -50,21 +59,39 @@ class Enrolment:
         return self._index.get(("participant", number), [])
 
     def group(self, name: str, lesson: str) -> list[Person]:
-        """Its members in that lesson's worksheet; with no lesson, in a roster that holds for the term."""
-        return self._groups.get((lesson, run_together(name)), [])
+        """Its members, by the roster that was given with this lesson."""
+        elsewhere = {each.worksheet for other, own in self._groups.items() if other != lesson for each in own}
+        # A worksheet that came with two lessons was a slip in one of them.
+        own = sorted(self._groups.get(lesson, []), key=lambda each: "" != each.worksheet in elsewhere)
+        return next((each.members[key] for each in own if (key := run_together(name)) in each.members), [])
+
+    def standing_group(self, name: str, lesson: str) -> list[Person]:
+        """Or else by that of the nearest lesson before it, or after. A worksheet is of its own lesson alone."""
+        lessons = sorted(self._groups)
+        for other in [
+            *reversed([each for each in lessons if each < lesson]),
+            *(e for e in lessons if e > lesson),
+        ]:
+            for each in self._groups[other]:
+                if not each.worksheet and (members := each.members.get(run_together(name))):
+                    return members
+        return []
 
     def _add(self, rows: list[Row], lesson: str) -> None:
         """Rosters come newest first."""
-        is_newest, groups = not self.people, defaultdict(list)
+        groups = Groups(min(row.participant for row in rows), defaultdict(list))
+        self._groups[lesson].append(groups)
         namesakes: dict[str, int] = defaultdict(int)
         matches = [self._already_listed(row) for row in rows]
+        if is_section := 2 * sum(map(bool, matches)) < len(rows):
+            matches = [self._already_listed(row, needs_key=bool(row.keys)) for row in rows]
         claimed = Counter(person for found in matches for person in found)
         for row, found in zip(rows, matches):
             signature = f"{row.name}|{' '.join(sorted(row.keys))}"
             namesakes[signature] += 1
             if len(found) > 1 or found and claimed[found[0]] > 1:
                 continue  # Namesakes with nothing to tell them apart: their work will be asked about.
-            person = found[0] if found else Person(row.name, is_newest)
+            person = found[0] if found else Person(row.name, is_section)
             if not found:
                 self.people.append(person)
             person.rows.append(row)
@@ -74,10 +101,9 @@ class Enrolment:
                 if entry[1] and person not in self._index[entry]:
                     self._index[entry].append(person)
             for group in row.groups:
-                groups[lesson if row.participant else "", group].append(person)
-        self._groups = groups | self._groups
+                groups.members[group].append(person)
 
-    def _already_listed(self, row: Row) -> list[Person]:
+    def _already_listed(self, row: Row, needs_key: bool = False) -> list[Person]:
         """One roster's ID may be another's Canvas number, so a key alone is not enough."""
         by_key = {
             person
@@ -85,5 +111,5 @@ class Enrolment:
             for person in self.with_key(key)
             if share_a_word(person.name, row.name) or any(row.emails & other.emails for other in person.rows)
         }
-        by_name = set(self.called(row.name))
+        by_name = set() if needs_key else set(self.called(row.name))
         return sorted(by_key & by_name or by_key or by_name, key=lambda person: person.anchors)

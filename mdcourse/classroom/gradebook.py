@@ -29,7 +29,7 @@ CELLS = """
     SELECT c.type, c.name, c.id, n.id, a.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
     JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ?
 """
-# What was last written for one cell: its sender, basis, out_of and flags, and the row and comment themselves.
+# What was last written for one cell: its author, basis, out_of and flags, and the row and comment themselves.
 Shown = dict[str, Any]
 
 
@@ -104,11 +104,11 @@ class Sheet:
         return student in self._submissions
 
     def hand_marks(self) -> dict[str, list[tuple[int, HandMark]]]:
-        """All that there have been, numbered and by sender, once the latest changes are among them."""
+        """All that there have been, numbered and by author, once the latest changes are among them."""
         for student in self.shown.keys() & self._submissions.keys():
             for cell, was in self.shown[student].items():
                 now = self.present(student, cell)
-                mark = HandMark(was["sender"], student, cell, was["basis"], was["out_of"], was["flags"])
+                mark = HandMark(was["author"], student, cell, was["basis"], was["out_of"], was["flags"])
                 if now["row"][1:] != was["row"][1:]:
                     self._keep(mark._replace(score=now["row"][1], extra=now["row"][2]))
                 if now["comment"] != was["comment"]:
@@ -118,20 +118,20 @@ class Sheet:
         for number, text in self._run(
             "SELECT number, mark FROM mdcourse_hand_mark WHERE lesson = ?", (self._lesson,)
         ):
-            history[(mark := HandMark(**json.loads(text))).sender].append((number, mark))
+            history[(mark := HandMark(**json.loads(text))).author].append((number, mark))
         return history
 
     def _keep(self, mark: HandMark) -> None:
         values = (self._lesson, json.dumps(mark._asdict()))
         self._run("INSERT INTO mdcourse_hand_mark (lesson, mark) VALUES (?, ?)", values)
 
-    def enter(self, student: str, sender: str, parts: dict[str, Part], scores: dict[str, Score]) -> None:
+    def enter(self, student: str, author: str, parts: dict[str, Part], scores: dict[str, Score]) -> None:
         earlier = self.shown.get(student, {}) if self.has(student) else self._add(student)
         shown = {}
         for cell, part in parts.items():
             score, was = scores[cell], earlier.get(cell, {})
             row = [score.auto, score.manual, score.extra, int(score.points is None or bool(score.doubts))]
-            shown[cell] = {"sender": sender, "basis": part.basis, "out_of": part.out_of, "flags": part.flags}
+            shown[cell] = {"author": author, "basis": part.basis, "out_of": part.out_of, "flags": part.flags}
             shown[cell] |= {"row": row, "comment": score.comment}
             if shown[cell] == was:
                 continue

@@ -19,7 +19,7 @@ class Part(NamedTuple):
 class HandMark(NamedTuple):
     """A change made in the gradebook. With no score and no comment, it accepts the automatic score."""
 
-    sender: str
+    author: str
     student: str
     cell: str
     basis: str
@@ -50,7 +50,7 @@ def basis_of(answer: str, passed: bool | None) -> str:
 
 
 def score_of(part: Part, student: str, history: list[HandMark]) -> Score:
-    """`history` holds the changes to this cell, for this student's senders, oldest first."""
+    """`history` holds the changes to this cell, for this student's files, oldest first."""
 
     def last(changes: list[HandMark]) -> HandMark | None:
         # One member's mark serves a whole group, until another member is given their own.

@@ -11,7 +11,7 @@ from typing import Any
 from mdcourse.classroom.attempts import Upload
 from mdcourse.classroom.decisions import NOBODY, SEPARATE
 from mdcourse.classroom.enrolment import Enrolment, Person
-from mdcourse.intake.names import run_together, spellings
+from mdcourse.intake.names import run_together, share_a_word, spellings
 from mdcourse.intake.sender import Sender
 
 
@@ -34,7 +34,15 @@ class Student:
     @property
     def anchors(self) -> list[str]:
         """What their id is remembered by."""
-        labels = sorted({(upload.lesson, upload.sender.label) for upload in self.uploads})
+        keys = {key for row in (self.person.rows if self.person else []) for key in row.keys}
+        # A group's name, or an anonymous one, must not become a person's id.
+        labels = sorted(
+            (lesson, sender.label)
+            for lesson, sender in {(upload.lesson, upload.sender) for upload in self.uploads}
+            if sender == self.sender
+            or share_a_word(sender.name, self.name)
+            or run_together(sender.name) in keys
+        )
         return [*(self.person.anchors if self.person else []), *(label for _, label in labels)]
 
 
@@ -62,48 +70,74 @@ class Identities:
                     sender.number
                 )
         self._shared = {name for (name, *_), found in numbers.items() if len(found) > 1}
+        self._shared |= {_plain(u.sender.name) for u in uploads if len(enrolment.called(u.sender.name)) > 1}
         named = {mark: u.sender for u in uploads if not u.sender.is_anonymous for mark in _marks(u)}
         self.left_out: list[Upload] = []
-        for upload in sorted(
+        for whole in sorted(
             uploads, key=lambda upload: (upload.lesson, not upload.sender.lms, upload.sender)
         ):
-            revealed = [
-                named[mark] for mark in _marks(upload) if upload.sender.is_anonymous and mark in named
-            ]
-            owners = self._owners([*revealed, upload.sender][0], upload.lesson)
-            for student in owners:
-                student.uploads.append(upload)
-            if not owners:
-                self.left_out.append(upload)
+            revealed = [named[mark] for mark in _marks(whole) if whole.sender.is_anonymous and mark in named]
+            for sender, upload in [(revealed[0], whole)] if revealed else self._by_signature(whole):
+                owners = self._owners(sender, upload.lesson)
+                for student in owners:
+                    student.uploads.append(upload._replace(is_shared=len(owners) > 1))
+                if not owners:
+                    self.left_out.append(upload)
         for student in list(self._others.values()):
             if student.sender and student.sender.is_guess and not student.is_settled:
                 student.candidates += self._owners(Sender(student.sender.other_name), "")
         enrolled = [s for p, s in self._enrolled.items() if not any(row.is_test_student for row in p.rows)]
         self.students = [*enrolled, *self._others.values()]
 
-    def labels(self, sender: Sender) -> list[str]:
+    def labels(self, sender: Sender, lesson: str) -> list[str]:
         """What a decision about `sender` may be filed under, the narrowest first."""
-        is_known_by_name = not (
-            sender.has_lasting_number or sender.is_anonymous or _plain(sender.name) in self._shared
+        is_shared = _plain(sender.name) in self._shared
+        names = [
+            sender.label,
+            *[sender.name] * (not (sender.has_lasting_number or sender.is_anonymous or is_shared)),
+        ]
+        # With no number, a name that two students bear may be the other's next week.
+        is_for_the_term = sender.number or not (is_shared or sender.is_guess)
+        return [*(f"{lesson}/{name}" for name in names), *(names if is_for_the_term else [])]
+
+    def _by_signature(self, upload: Upload) -> list[tuple[Sender, Upload]]:
+        """A folder that is nobody's on the roster may hold files that are."""
+        sender, roster = upload.sender, self._enrolment
+        known = {
+            file.signed
+            for file in upload.files
+            if file.is_notebook and len(_either(roster, file.signed)) == 1
+        }
+        is_decided = any(label in self._decided for label in self.labels(sender, upload.lesson))
+        is_group = roster.group(sender.name, upload.lesson) or roster.standing_group(
+            sender.name, upload.lesson
         )
-        return [sender.label, *[sender.name] * is_known_by_name]
+        if sender.lms or not known or is_decided or is_group or _either(roster, sender.name):
+            return [(sender, upload)]
+        files = defaultdict(list)
+        for file in upload.files:
+            files[file.signed or (min(known) if len(known) == 1 else sender.name)].append(file)
+        doubt = f"credited by its own name, though it came in the folder {sender.name}" * (len(known) == 1)
+        return [(Sender(name), upload._replace(files=tuple(own), doubt=doubt)) for name, own in files.items()]
 
     def _owners(self, sender: Sender, lesson: str, followed: frozenset[str] = frozenset()) -> list[Student]:
-        # Groups can change from week to week, so a worksheet outranks what was once decided.
-        members = self._enrolment.group(sender.name, lesson)
-        if members and lesson and not self._enrolment.called(sender.name):
+        label = next((label for label in self.labels(sender, lesson) if label in self._decided), "")
+        # Groups change from week to week, so a lesson's own roster outranks what was decided for the term.
+        members = (
+            self._enrolment.group(sender.name, lesson) if _may_be_a_group(sender, self._enrolment) else []
+        )
+        if members and not label.startswith(f"{lesson}/"):
             return [self._enrolled[person] for person in members]
-        label = next((label for label in self.labels(sender) if label in self._decided), "")
         decision: Any = self._decided[label] if label and label not in followed else []
         if decision == NOBODY:
             return []
         if decision == SEPARATE:
-            (student := self._own(sender)).is_settled = True
+            (student := self._own(sender, lesson)).is_settled = True
             return [student]
         meant = [s for reference in decision for s in self._referred(reference, lesson, followed | {label})]
         if meant:
             return list(dict.fromkeys(meant))
-        people, candidates = self._on_roster(sender)
+        people, candidates = self._on_roster(sender, lesson)
         is_test = sender.lms == "canvas" and sender.name == "studenttest"
         if is_test or any(row.is_test_student for person in people for row in person.rows):
             return []
@@ -112,7 +146,7 @@ class Identities:
         lasting = self._lasting.get(_plain(sender.name), set())
         if not sender.has_lasting_number and len(lasting) == 1 and _plain(sender.name) not in self._shared:
             return self._owners(min(lasting), lesson, followed | {label})
-        student = self._own(sender)
+        student = self._own(sender, lesson)
         student.candidates += [
             self._enrolled[p] for p in candidates if self._enrolled[p] not in student.candidates
         ]
@@ -123,12 +157,12 @@ class Identities:
             return [self._by_anchor[reference]] if reference in self._by_anchor else []
         return self._owners(Sender(*reference), lesson, followed)
 
-    def _own(self, sender: Sender) -> Student:
-        label = self.labels(sender)[-1]
+    def _own(self, sender: Sender, lesson: str) -> Student:
+        label = self.labels(sender, lesson)[-1]
         name = sender.label if sender.is_anonymous or _plain(sender.name) in self._shared else sender.name
         return self._others.setdefault(_plain(label), Student(name, sender=sender, label=label))
 
-    def _on_roster(self, sender: Sender) -> tuple[list[Person], list[Person]]:
+    def _on_roster(self, sender: Sender, lesson: str) -> tuple[list[Person], list[Person]]:
         """Who it surely is; or else who it may be."""
         roster = self._enrolment
         by_number = roster.participant(sender.number) if sender.lms == "moodle" else []
@@ -138,7 +172,7 @@ class Identities:
         by_key = roster.with_key(sender.number) if sender.lms not in ("", "moodle") else []
         if len(both := [person for person in by_name if person in by_number + by_key]) == 1:
             return both, []
-        if not by_name and (members := roster.group(sender.name, "")):
+        if _may_be_a_group(sender, roster) and (members := roster.standing_group(sender.name, lesson)):
             return members, []
         # Canvas gives a group's work the number of one member, so its number does not outrank an unknown name.
         is_nameless = len(by_key) == 1 and run_together(by_key[0].name) in by_key[0].rows[0].keys
@@ -155,6 +189,12 @@ class Identities:
 def _either(roster: Enrolment, text: str) -> list[Person]:
     """A folder may be named after a person, or after their username or number."""
     return list(dict.fromkeys(roster.called(text) + roster.with_key(text))) if spellings(text) else []
+
+
+def _may_be_a_group(sender: Sender, roster: Enrolment) -> bool:
+    """Moodle's default group has no number. It holds those who are in no group, and did not work together."""
+    is_default = sender.lms == "moodle" and not sender.number
+    return not is_default and not (roster.called(sender.name) if sender.lms else _either(roster, sender.name))
 
 
 def _marks(upload: Upload) -> list[tuple[str, ...]]:

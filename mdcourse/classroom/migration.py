@@ -40,14 +40,14 @@ def migrate(folder: ClassFolder) -> None:
             shutil.copy(folder.gradebook, old)
         (folder.root / "results").rename(old / "results")
     if (roster := folder.root / "roster.csv").exists():
-        keep_roster(folder, Roster(0, "", read_sheet(roster)))
+        keep_roster(folder, Roster(0, "", read_sheet(roster)), old.name)
     decisions = Decisions()
     with connected(folder) as database:
         for lesson in sorted((old / "results").iterdir()):
             records = [read_record(path) for path in sorted(lesson.glob("[!.]*.json"))]
             if records:
                 uploads = [upload for record in records for upload in _uploads(record, lesson, folder)]
-                keep_uploads(folder, lesson.name, uploads)
+                keep_uploads(folder, lesson.name, uploads, old.name)
             if records and (old / "gradebook.db").exists():
                 _keep_hand_marks(records, lesson.name, folder, database)
             for record in records:
@@ -101,7 +101,7 @@ def _keep_hand_marks(
                 passed = not record["marks"][answer]["kind"] if answer in record["marks"] else None
                 is_stale = is_flagged and manual is not None
                 shown[cell] = {
-                    "sender": _sender(record).label,
+                    "author": f"{_sender(record).label}/",
                     "basis": "" if is_stale else basis_of(record["answers"][answer], passed),
                     "out_of": points[cell],
                     "flags": [_version_doubt(record)],

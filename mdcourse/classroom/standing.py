@@ -5,6 +5,7 @@ import io
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from mdcourse.classroom.choice import Choice
 from mdcourse.classroom.hand_marks import Part, Score, basis_of
@@ -101,6 +102,25 @@ def csv_row(row: Standing) -> list[str]:
     words = [row.student.name, row.note, row.student.id, counted.id if counted else ""]
     name, *rest = ("'" * bool(NOT_SAFE_AS_TYPED.match(word)) + word for word in words)
     return [name, row.lesson.name, row.status, *numbers, *rest, "late" if counted and counted.is_late else ""]
+
+
+def changed_scores(path: Path, rows: list[list[str]]) -> list[tuple[str, str, str, str]]:
+    """The lesson, the student, and the old and new score, for each score in the file that `rows` changes."""
+    if not path.exists():
+        return []
+    new = {
+        (row["lesson"], row["id"]): row["score"] for row in (dict(zip(COLUMNS.split(), row)) for row in rows)
+    }
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        old = [
+            row
+            for row in csv.DictReader(file)
+            if row.get("score") and row.keys() >= {"lesson", "id", "student"}
+        ]
+    changes = (
+        (row["lesson"], row["student"], row["score"], new.get((row["lesson"], row["id"]))) for row in old
+    )
+    return [(lesson, name, was, now) for lesson, name, was, now in changes if now is not None and now != was]
 
 
 def grades_csv(rows: list[list[str]]) -> str:

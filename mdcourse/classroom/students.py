@@ -1,7 +1,5 @@
 """The class's students, each with an id for the term, and with the others whom they might be."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from itertools import count
 
@@ -9,28 +7,29 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from mdcourse.classroom.identity import Student
 from mdcourse.intake.names import are_alike, spellings
+from mdcourse.storage import slug
 
 MOST_CANDIDATES = 5
 
 
 def give_ids(students: list[Student], remembered: dict[str, str]) -> None:
-    """An id is safe as a folder, a glob and a URL. `remembered` is brought up to date."""
+    """`remembered` is brought up to date."""
     taken: set[str] = set()
     for student in students:
         earlier = (remembered[anchor] for anchor in student.anchors if anchor in remembered)
         student.id = next((own for own in earlier if own.casefold() not in taken), "")
         taken.add(student.id.casefold())
     for student in (student for student in students if not student.id):
-        plain = unicodedata.normalize("NFKD", student.name).encode("ascii", "ignore").decode()
-        slug = re.sub(r"[^A-Za-z0-9_-]+", "_", plain.replace(" #", "-")).strip("_-")[:60] or "student"
-        numbered = (slug if n == 1 else f"{slug}-{n}" for n in count(1))
+        plain = slug(student.name.replace(" #", "-")) or "student"
+        numbered = (plain if n == 1 else f"{plain}-{n}" for n in count(1))
         student.id = next(own for own in numbered if own.casefold() not in taken)
         taken.add(student.id.casefold())
     remembered.update({anchor: student.id for student in reversed(students) for anchor in student.anchors})
     namesakes = Counter(student.name for student in students if student.person or student.uploads)
     for student in students:
         if namesakes[student.name] > 1:
-            student.name += f" ({student.id})"
+            emails = student.person.rows[0].emails if student.person else []
+            student.name += f" ({min(emails, default=student.id)})"
 
 
 def add_candidates(students: list[Student]) -> None:
@@ -40,6 +39,8 @@ def add_candidates(students: list[Student]) -> None:
     enrolled = [student for student in students if student.person and student.person.is_enrolled]
     for student in students:
         sender, downloads = student.sender, frozenset(upload.download for upload in student.uploads)
+        if sender and sender.is_anonymous and not student.is_settled:
+            student.candidates = _revealed_without(student, students)[:MOST_CANDIDATES]
         if sender and (sender.is_anonymous or not student.uploads):
             continue
         if sender and not student.is_settled:
@@ -56,6 +57,16 @@ def add_candidates(students: list[Student]) -> None:
         listed[frozenset() if student.person else downloads].append(student)
         for spelling in spellings(sender.name if sender else student.name):
             by_spelling[spelling].append(student)
+
+
+def _revealed_without(anonymous: Student, students: list[Student]) -> list[Student]:
+    """Those who handed in that lesson by name alone, as one does who resubmits after the names are revealed."""
+    place = anonymous.uploads[0].lesson, anonymous.uploads[0].sender.lms
+    return [
+        student
+        for student in students
+        if {u.sender.is_anonymous for u in student.uploads if (u.lesson, u.sender.lms) == place} == {False}
+    ]
 
 
 def _may_be(student: Student, other: Student) -> bool:

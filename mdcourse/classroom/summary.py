@@ -7,6 +7,8 @@ from mdcourse.classroom.folder import ClassFolder, default_folder
 from mdcourse.classroom.standing import GRADED, Standing
 from mdcourse.classroom.update import Term
 
+MOST_CHANGES = 20
+
 
 def say(lines: list[str]) -> None:
     # File names and headings are students' text, and must not steer the terminal.
@@ -36,7 +38,7 @@ def lesson_lines(term: Term, lesson: str, rows: list[Standing], remarks: list[st
         for other, n in term.n_run.items()
         if n and other != lesson
     ]
-    lines += question_lines(term)
+    lines += change_lines(term) + question_lines(term)
     if contested := [
         row
         for row in rows
@@ -61,10 +63,19 @@ def lesson_lines(term: Term, lesson: str, rows: list[Standing], remarks: list[st
     return [*lines, "Grades: {}    Report: {}    Feedback: {}/".format(*places)]
 
 
+def change_lines(term: Term) -> list[str]:
+    lines = [
+        f"{lesson}: {name} had {was}, and now has {now or 'no score'}."
+        for lesson, name, was, now in term.changes
+    ]
+    more = len(lines) - MOST_CHANGES
+    return lines[:MOST_CHANGES] + [f"{more} more scores have changed."] * (more > 0)
+
+
 def question_lines(term: Term) -> list[str]:
     lines = []
     for student in (student for student in term.students if student.candidates):
-        lines.append(f"Who is {student.label}? Run one of these, and the answer is kept for the term:")
+        lines.append(f"Who is {student.label}? Run one of these, or name several students for a group:")
         lines += [
             f"  {command(term.folder, 'identify', student.label, other.id)}" for other in student.candidates
         ]

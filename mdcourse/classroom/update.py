@@ -14,8 +14,9 @@ from mdcourse.classroom.identity import Identities, Student
 from mdcourse.classroom.lessons import class_lesson
 from mdcourse.classroom.pages import marking_pages_renewed, remove_pages, write_feedback, write_report
 from mdcourse.classroom.results import results_for
-from mdcourse.classroom.standing import Standing, csv_row, grades_csv
+from mdcourse.classroom.standing import Standing, changed_scores, csv_row, grades_csv
 from mdcourse.classroom.students import add_candidates, give_ids
+from mdcourse.intake.names import run_together, spellings
 from mdcourse.lesson import Lesson
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import write_whole
@@ -37,6 +38,7 @@ class Term:
         entered = [lesson for (lesson,) in database.execute("SELECT DISTINCT lesson FROM mdcourse_shown")]
         self.lessons = sorted({*entered, *(upload.lesson for upload in self.uploads)})
         self.n_run: dict[str, int] = {}
+        self.changes: list[tuple[str, str, str, str]] = []  # in lessons other than the one asked for
 
     def update(self, wanted: str = "") -> list[Standing]:
         """Write everything. Returns the rows of the `wanted` lesson."""
@@ -45,7 +47,9 @@ class Term:
             own = self.standings(name)
             table += map(csv_row, own)
             rows = own if name == wanted else rows
-        write_whole(self.folder.root / "grades.csv", grades_csv(table))
+        path = self.folder.root / "grades.csv"
+        self.changes += [change for change in changed_scores(path, table) if change[0] != wanted]
+        write_whole(path, grades_csv(table))
         return rows
 
     def standings(self, name: str) -> list[Standing]:
@@ -78,18 +82,18 @@ class Term:
 
     def _enter(self, rows: list[Standing], lesson: Lesson) -> None:
         with Sheet(self._database, lesson.name, lesson.names) as sheet:
-            by_sender = sheet.hand_marks()
+            by_author = sheet.hand_marks()
             for row in rows:
                 assert row.choice and row.choice.counted
-                senders = {u.sender.label for u in row.student.uploads if u.lesson == lesson.name}
+                authors = {
+                    u.author(file) for u in row.student.uploads if u.lesson == lesson.name for file in u.files
+                }
                 history = [
-                    mark for _, mark in sorted(entry for sender in senders for entry in by_sender[sender])
+                    mark for _, mark in sorted(entry for author in authors for entry in by_author[author])
                 ]
                 for cell, part in row.parts.items():
                     row.scores[cell] = score_of(part, row.student.id, [m for m in history if m.cell == cell])
-                sheet.enter(
-                    row.student.id, row.choice.counted.sightings[0].upload.sender.label, row.parts, row.scores
-                )
+                sheet.enter(row.student.id, row.choice.counted.sightings[0].author, row.parts, row.scores)
             for student in sheet.shown.keys() - {row.student.id for row in rows}:
                 remove_pages(student, lesson.name, self.folder)
                 sheet.remove(student)
@@ -100,6 +104,7 @@ class Term:
             for candidate in row.student.candidates:
                 doubles[candidate].append(row.student.name)
         n_anonymous = sum(bool(row.student.sender and row.student.sender.is_anonymous) for row in rows)
+        called = {spelling: student for student in self.students for spelling in spellings(student.name)}
         for row in rows:
             student = row.student
             if not row.choice:
@@ -107,9 +112,17 @@ class Term:
                 row.remarks += [f"may be among the {n_anonymous} anonymous submissions"] * bool(n_anonymous)
             elif student.sender and student.sender.is_anonymous:
                 row.remarks.append("anonymous")
-            elif self._has_roster and not (student.person and student.person.is_enrolled):
-                row.remarks.append("no longer on the roster" if student.person else "not on the roster")
+            elif self._has_roster and not student.person and not student.candidates:
+                row.remarks.append("not on the roster")
+            elif student.person and not student.person.is_enrolled:
+                row.remarks.append("no longer on the roster")
             if student.candidates:
                 row.questions.append(f"may be {' or '.join(other.name for other in student.candidates)}")
             if names := doubles[student]:
                 row.questions.append(f"may have handed in as {' or '.join(names[:3])}")
+            if row.choice and row.choice.counted:
+                upload, file = row.choice.counted.sightings[0]
+                if upload.is_shared:
+                    row.remarks.append(f"the work of {upload.sender.name}")
+                elif (other := called.get(run_together(file.signed), student)) is not student:
+                    row.choice.doubts.append(f"{row.choice.counted} bears the name of {other.name}")

@@ -83,8 +83,7 @@ def _read_folder(
         elif is_lone and (len(people) > 1 or holds_folders):
             _read_folder(entries[name], depth + 1, person, download, len(people) < SURELY_A_CLASS)
         else:
-            other_name = around if is_guess or not (is_lone and people) else min(people)
-            credit(person or stem(name), entries[name], other_name * (is_guess or is_lone))
+            credit(person or stem(name), entries[name], around * (is_guess or is_lone))
     people = _people(loose)
     for name, own in loose.items():
         is_notebook = own[0].is_notebook

@@ -16,9 +16,12 @@ VERSIONS = r"final|draft|copy|corrected|fixed|updated|revised|resubmission|resub
 VERSION = re.compile(rf"^Copy of |([ _-]({VERSIONS})\d?)+$", re.IGNORECASE)
 # Words that name a piece of work, or a pile of them, and not a person.
 GENERIC = re.compile(
-    rf"({TASKS}|{VERSIONS}|all|in|of|my|old|new|late|class|course|missing|data|work|notebooks?|untitled|answers?|"
-    r"solutions?|attempts?|files?|archive|backup|downloads?|uploads?|subs|submissions?|submitted|students|section)\d*"
+    rf"(my)?({TASKS}|{VERSIONS}|all|in|of|my|old|new|late|class|course|missing|data|work|notebooks?|untitled|"
+    r"answers?|solutions?|attempts?|files?|archive|backup|downloads?|uploads?|subs|submissions?|submitted|students|"
+    r"section|inbox|e?mail(s|ed)?|extensions?|regrades?|(mon|tues|wednes|thurs|fri|satur)day)\d*"
 )
+DATE = re.compile(r"(?<!\d)(20\d\d-\d\d-\d\d|\d\d?[.-]\d\d?[.-]20\d\d)(?!\d)")
+COURSE_CODE = re.compile(r"^[A-Z]{2,5}[ -]?\d{3,4}[ _-]+(?=[^\W\d_]{2})")
 ALIKE = 90  # of 100: one slip of the keyboard in a name of ordinary length
 
 
@@ -49,12 +52,21 @@ def share_a_word(first: str, second: str) -> bool:
     return bool(_word_set(first) & _word_set(second) or spellings(first) & spellings(second))
 
 
+@cache
+def _usernames(name: str) -> frozenset[str]:
+    """The "alee" and "annl" of Ann Lee."""
+    parts = words(name)
+    return frozenset([parts[0][0] + parts[-1], parts[0] + parts[-1][0]] if len(parts) > 1 else [])
+
+
 def are_alike(first: str, second: str) -> bool:
     """Could they be one person's? That is a reason to ask, never to merge."""
     one, other = _word_set(first), _word_set(second)
     if one and other and (one <= other or other <= one) or spellings(first) & spellings(second):
         return True
     joined = run_together(first)
+    if joined in _usernames(second) or run_together(second) in _usernames(first):
+        return True
     return joined.isalpha() and ratio(joined, run_together(second)) >= ALIKE
 
 
@@ -77,8 +89,9 @@ def copy_number(name: str) -> int:
 def person_in(name: str) -> str:
     """What is left of a file's or folder's name without the lesson and the task: empty if that is nobody's."""
     if (text := stem(name)) != name:
-        text = re.sub(r" ?\(\d\)$|-Copy\d+$", "", text)
-    rest = TASK.sub("", _lesson().sub("", text)).strip(" _-.")
+        text = re.sub(r" ?\(\d\)$|-Copy\d+", "", text)
+    rest = DATE.sub("", TASK.sub("", _lesson().sub("", text))).strip(" _-.")
+    rest = COURSE_CODE.sub("", rest)
     rest = VERSION.sub("", rest) if text != name else rest
     parts = words(rest)
     others = [word for word in parts if not GENERIC.fullmatch(word)]

@@ -151,6 +151,8 @@ def rows_of(table: Table) -> list[Row]:
         name = " ".join(" ".join(cells[j] for j in naming).split()) or next(
             filter(None, own_keys), ""
         ).lstrip("#")
+        own_groups = {run_together(cells[j]) for j in groups}
+        own_groups |= {known[j].removesuffix("s") + cells[j] for j in groups if cells[j].isdigit()}  # Group 1
         # Canvas has a row for the points, whose first cell is translated. Only people have an ID.
         is_canvas = known[:2] == ["student", "id"] and "section" in known
         is_filler = is_canvas and not cells[1] or name == "Points Possible" or cells == titles
@@ -166,7 +168,7 @@ def rows_of(table: Table) -> list[Row]:
                     - {""},
                     frozenset(emails),
                     re.sub(r"\D", "", cells[0]) if is_worksheet else "",
-                    frozenset(run_together(cells[j]) for j in groups) - {""},
+                    frozenset(own_groups) - {""},
                     name in ("Student, Test", "Test Student")
                     or is_canvas
                     and any(CANVAS_TEST_LOGIN.fullmatch(cell) for cell in cells),

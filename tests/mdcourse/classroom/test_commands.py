@@ -25,6 +25,7 @@ from tests.mdcourse.classroom.classes import (
     with_answer,
 )
 from tests.mdcourse.commands import run
+from tests.mdcourse.lessons import path_of
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -65,8 +66,10 @@ def test_inside_a_class_folder_that_class_is_meant(graded, place, monkeypatch):
     assert list(rows_of(graded)) == ["a", "b"] and not (graded / place / "my-class").exists()
 
 
-@pytest.mark.parametrize("room", [0, 60_000, 400_000, 800_000])
-def test_a_full_disk_is_named_and_nothing_is_lost(graded, tmp_path, room):
+@pytest.mark.parametrize("share", [0, 0.2, 0.7, 1.05])
+def test_a_full_disk_is_named_and_nothing_is_lost(graded, tmp_path, share):
+    # Of the lesson's two copies, which are not all that must be written.
+    room = int(share * sum(path_of("06_sem", copy).stat().st_size for copy in ("solutions", "course")))
     mark_by_hand(graded, "a", "filled_table", 3)
     hand_in(tmp_path / "next", "a", answered("06_sem"))
     (tmp_path / "small").mkdir()

@@ -96,6 +96,27 @@ CASES = {
         ],
         ["Team A #12", "Team A #12", f"Team A #12 ? {A}, {B}"],
     ),
+    "groups that change on a plain roster": (
+        [(lesson, canvas("team1", f"410{lesson}")) for lesson in (1, 2, 3, 4)],
+        [(1, f"Name,Team\n{A},1\n{B},2"), (3, f"Name,Team\n{A},2\n{B},1")],
+        ["team1 #4101, team1 #4102", "team1 #4103, team1 #4104"],
+    ),
+    "moodle's default group": (
+        [(1, moodle("Default group", ""))],
+        [(1, f"{WORKSHEET}Participant 11,{A},,Default group\nParticipant 12,{B},,Default group")],
+        [f"Default group ? {A}, {B}"],
+    ),
+    "namesakes in two sections": (
+        [(1, moodle(A, "11"))],
+        [(1, f"Name,ID\n{A},1\n{B},2\nCy,3"), (2, f"Name,ID\n{A},4\nDi,5\nEd,6")],
+        [f"{A} #11 ? {A}, {A}"],
+    ),
+    "anonymous, then resubmitted by name": (
+        [(1, canvas("anon", "aB3xZ")), (1, canvas("sampleann", "1"))],
+        [],
+        ["anon #aB3xZ ? sampleann", "sampleann #1"],
+    ),
+    "a username": ([(1, moodle(A, "11")), (2, Sender("asample"))], [], [f"{A} #11", f"asample ? {A}"]),
     "anonymous": (
         [(1, moodle("Participant", "11")), (2, moodle("Participant", "57"))],
         [],
@@ -125,9 +146,9 @@ CASES = {
     ),
     "alike, but side by side": ([(1, Sender("ann"), Sender(A))], [], [A, "ann"]),
     "a folder that may be a class": (
-        [(1, *(Sender(name, other_name="Cy", is_guess=True) for name in ("monday", "tuesday")))],
+        [(1, *(Sender(name, other_name="Cy", is_guess=True) for name in ("try", "again")))],
         [],
-        ["monday ? Cy", "tuesday ? Cy"],
+        ["try ? Cy", "again ? Cy"],
     ),
     "a name corrected on the roster": (
         [(1, moodle("Ann Smple", "11")), (2, moodle(A, "57"))],
@@ -195,6 +216,41 @@ def test_a_group_is_marked_once_unless_a_member_is_marked_apart(tmp_path, warm):
     assert brief(grade(tmp_path, source=None)[1]) == {A: ("graded", "15"), B: ("graded", "15")}
     mark_by_hand(tmp_path / "class", "Bo_Sample", "filled_table", 1)
     assert brief(grade(tmp_path, source=None)[1]) == {A: ("graded", "15"), B: ("graded", "13")}
+
+
+def test_an_answer_about_a_namesake_or_for_one_lesson_goes_no_further(tmp_path, warm, capsys):
+    (tmp_path / "roster.csv").write_text(f"{TWINS}\n{B},b@example.org")
+    first, second = (f"{A} (a{n}@example.org)" for n in (1, 2))
+    for lesson in ("00_start", "05_em"):
+        source = zipped(tmp_path / "in.zip", {f"{name}/x.ipynb": answered(lesson) for name in (A, "Pair")})
+        grade(tmp_path, "--roster", tmp_path / "roster.csv", lesson=lesson, source=source)
+    assert f"identify '00_start/{A}' Ann_Sample-2" in capsys.readouterr().out
+    assert mdcourse(tmp_path, "identify", A, first) == 1
+    for words in [(f"00_start/{A}", first), ("Pair", B), (f"05_em/{A}", second)]:
+        mdcourse(tmp_path, "identify", *words)
+    assert mdcourse(tmp_path, "identify", "05_em/Pair", first) == 0
+    assert f"05_em: {B} had 12, and now has no score" in capsys.readouterr().out
+    scores = [
+        {name: row["score"] for name, row in rows_of(tmp_path / "class", each).items()}
+        for each in ("00_start", "05_em")
+    ]
+    assert scores == [{first: "3", second: "", B: "3"}, {first: "12", second: "12", B: ""}]
+
+
+def test_a_files_name_is_used_if_its_folder_is_nobodys_and_flagged_if_it_is_anothers(tmp_path, warm):
+    (tmp_path / "roster.csv").write_text(f"{NAMES}\nCy Other,1003,c@example.org")
+    right, slip = answered("05_em"), answered("05_em", PLUG_IN)
+    files = {f"Room 4b/{A}.ipynb": right, f"Room 4b/{B}.ipynb": slip, f"Cy Other/{A}.ipynb": right}
+    rows = grade(tmp_path, "--roster", tmp_path / "roster.csv", source=zipped(tmp_path / "in.zip", files))[1]
+    assert brief(rows) == {A: ("graded", "12"), B: ("graded", "11"), "Cy Other": ("needs review", "12")}
+    mark_by_hand(tmp_path / "class", "Ann_Sample", "filled_table", 3)
+    assert [row["score"] for row in grade(tmp_path, source=None)[1].values()] == ["15", "11", "12"]
+
+
+def test_another_sections_roster_adds_students_and_a_newer_one_drops_them():
+    tables = [[["Name"], *([name] for name in names)] for names in ("ABC", "DEF", "AB")]
+    people = Enrolment([Roster(saved, "05_em", table) for saved, table in enumerate(tables)]).people
+    assert sorted(person.name for person in people if person.is_enrolled) == list("ABDEF")
 
 
 def test_canvas_keeps_its_numbers_and_lateness_and_reveals_the_anonymous(tmp_path, warm):

@@ -29,7 +29,7 @@ LAYOUTS = {
     ),
     "moodle, wrapped": ([f"STAT 301/Problems-77/{path}" for path in MOODLE], ["Sample A #7", "Sample B #8"]),
     "moodle, one, wrapped": ([f"STAT 301/{MOODLE[0]}"], ["Sample A #7"]),
-    "moodle, two downloads": ([f"Monday/{MOODLE[0]}", f"Friday/{MOODLE[1]}"], ["Sample A #7", "Sample B #8"]),
+    "moodle, two downloads": ([f"Room/{MOODLE[0]}", f"Hall/{MOODLE[1]}"], ["Sample A #7", "Sample B #8"]),
     "moodle, a site's prefix": (["sa1_Sample A_7_assignsubmission_file/x.ipynb"], ["Sample A #7"]),
     "moodle, default group": (["Default group_assignsubmission_file/x.ipynb"], ["Default group"]),
     "moodle, old groups": (
@@ -81,6 +81,14 @@ LAYOUTS = {
         ["all/a/05_em/05_em.ipynb", "all/b/x.ipynb", "__MACOSX/all/._a", "all/a/.ipynb_checkpoints/x.ipynb"],
         ["a", "b"],
     ),
+    "days": (
+        ["2026-10-01/a.ipynb", "2026-10-02/b.ipynb", "Tuesday/a.ipynb", "Extensions/c.ipynb"],
+        ["a", "b", "c"],
+    ),
+    "codes": (
+        ["STAT541 Al Bo Assignment 1.ipynb", "00_start-Copy1 Cy.ipynb", "AB1234.ipynb"],
+        ["AB1234", "Al Bo", "Cy"],
+    ),
     "sections": (["Section A/a/x.ipynb", "Section A/b/x.ipynb", "Section B/c.ipynb"], ["a", "b", "c"]),
     "files": (
         [
@@ -95,7 +103,7 @@ LAYOUTS = {
     ),
     "a browser's names": (["a.ipynb.json", "b_05_em.ipynb.txt", "b_05_em.ipynb (1).txt"], ["a", "b"]),
     "one folder": (["only/05_em.ipynb"], ["only"]),
-    "one folder, an odd name": (["only/monday.ipynb", "only/data/x.csv"], ["only"]),
+    "one folder, an odd name": (["only/odd.ipynb", "only/data/x.csv"], ["only"]),
     "one folder, versions": (["only/draft.ipynb", "only/v2/05_em.ipynb", "only/final.ipynb"], ["only"]),
     "one home folder": (
         ["only/my-course/00_start/00_start.ipynb", "only/my-course/05_em/05_em.ipynb"],
