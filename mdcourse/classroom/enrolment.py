@@ -28,7 +28,7 @@ class Person:
 
 
 class Groups(NamedTuple):
-    worksheet: str  # one of its participants' numbers, if the roster is a Moodle worksheet
+    worksheet: frozenset[str]  # its participants' numbers, if the roster is a Moodle worksheet
     members: dict[str, list[Person]]
 
 
@@ -38,6 +38,16 @@ def keep_roster(folder: ClassFolder, roster: Roster, name: str) -> None:
 
 def load_rosters(folder: ClassFolder) -> list[Roster]:
     return [Roster(**read_record(path)) for path in folder.root.glob("rosters/[!.]*.json")]
+
+
+def _agreed(name: str, listings: list[Groups]) -> list[Person]:
+    """The newest list of members, unless another section, or another assignment, has its own group of that name."""
+    members = [set(each.members[run_together(name)]) for each in listings]
+    for older, theirs in zip(listings[1:], members[1:]):
+        is_other_assignment = older.worksheet and not older.worksheet & listings[0].worksheet
+        if theirs.isdisjoint(members[0]) or is_other_assignment and theirs != members[0]:
+            return []
+    return listings[0].members[run_together(name)] if listings else []
 
 
 class Enrolment:
@@ -59,27 +69,36 @@ class Enrolment:
         return self._index.get(("participant", number), [])
 
     def group(self, name: str, lesson: str) -> list[Person]:
-        """Its members, by the roster that was given with this lesson."""
-        elsewhere = {each.worksheet for other, own in self._groups.items() if other != lesson for each in own}
+        """Its members, by the rosters that were given with this lesson."""
+        own = self._listing(name, lesson)
+        others = (
+            [each for other, theirs in self._groups.items() if other != lesson for each in theirs]
+            if own
+            else []
+        )
         # A worksheet that came with two lessons was a slip in one of them.
-        own = sorted(self._groups.get(lesson, []), key=lambda each: "" != each.worksheet in elsewhere)
-        return next((each.members[key] for each in own if (key := run_together(name)) in each.members), [])
+        return _agreed(
+            name, [g for g in own if not any(g.worksheet & each.worksheet for each in others)] or own
+        )
 
     def standing_group(self, name: str, lesson: str) -> list[Person]:
-        """Or else by that of the nearest lesson before it, or after. A worksheet is of its own lesson alone."""
+        """If those do not list it: by the nearest lesson before, or after. A worksheet is of its own lesson alone."""
+        if self._listing(name, lesson):
+            return []
         lessons = sorted(self._groups)
-        for other in [
+        nearest = [
             *reversed([each for each in lessons if each < lesson]),
-            *(e for e in lessons if e > lesson),
-        ]:
-            for each in self._groups[other]:
-                if not each.worksheet and (members := each.members.get(run_together(name))):
-                    return members
-        return []
+            *(each for each in lessons if each > lesson),
+        ]
+        listings = ([each for each in self._listing(name, other) if not each.worksheet] for other in nearest)
+        return _agreed(name, next(filter(None, listings), []))
+
+    def _listing(self, name: str, lesson: str) -> list[Groups]:
+        return [each for each in self._groups.get(lesson, []) if run_together(name) in each.members]
 
     def _add(self, rows: list[Row], lesson: str) -> None:
         """Rosters come newest first."""
-        groups = Groups(min(row.participant for row in rows), defaultdict(list))
+        groups = Groups(frozenset(row.participant for row in rows) - {""}, defaultdict(list))
         self._groups[lesson].append(groups)
         namesakes: dict[str, int] = defaultdict(int)
         matches = [self._already_listed(row) for row in rows]

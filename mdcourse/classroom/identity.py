@@ -24,6 +24,7 @@ class Student:
     uploads: list[Upload] = field(default_factory=list)
     id: str = ""
     is_settled: bool = False
+    is_in_question: bool = False
     candidates: list["Student"] = field(default_factory=list)  # who else they may be
 
     @property

@@ -33,7 +33,7 @@ def give_ids(students: list[Student], remembered: dict[str, str]) -> None:
 
 
 def add_candidates(students: list[Student]) -> None:
-    """Ask about whoever is not on the roster, and could be someone who is listed before them."""
+    """Ask about whoever is not on the roster; or, with no roster, could be someone who is listed before them."""
     listed: dict[frozenset[str], list[Student]] = defaultdict(list)  # by the downloads that they appear in
     by_spelling: dict[str, list[Student]] = defaultdict(list)
     enrolled = [student for student in students if student.person and student.person.is_enrolled]
@@ -41,6 +41,7 @@ def add_candidates(students: list[Student]) -> None:
         sender, downloads = student.sender, frozenset(upload.download for upload in student.uploads)
         if sender and sender.is_anonymous and not student.is_settled:
             student.candidates = _revealed_without(student, students)[:MOST_CANDIDATES]
+            student.is_in_question = bool(student.candidates)
         if sender and (sender.is_anonymous or not student.uploads):
             continue
         if sender and not student.is_settled:
@@ -51,7 +52,7 @@ def add_candidates(students: list[Student]) -> None:
             lessons = {upload.lesson for upload in student.uploads}
             found = found or [other for other in enrolled if not lessons & {u.lesson for u in other.uploads}]
             found = sorted(dict.fromkeys(found), key=lambda other: -token_set_ratio(sender.name, other.name))
-            student.candidates = found[:MOST_CANDIDATES]
+            student.candidates, student.is_in_question = found[:MOST_CANDIDATES], bool(found or enrolled)
         elif sender:
             student.candidates = []
         listed[frozenset() if student.person else downloads].append(student)

@@ -3,11 +3,12 @@
 import shlex
 from collections import Counter
 
+from mdcourse.classroom.decisions import NOBODY, SEPARATE
 from mdcourse.classroom.folder import ClassFolder, default_folder
 from mdcourse.classroom.standing import GRADED, Standing
 from mdcourse.classroom.update import Term
 
-MOST_CHANGES = 20
+MOST_CHANGES = 10
 
 
 def say(lines: list[str]) -> None:
@@ -74,12 +75,12 @@ def change_lines(term: Term) -> list[str]:
 
 def question_lines(term: Term) -> list[str]:
     lines = []
-    for student in (student for student in term.students if student.candidates):
+    for student in (student for student in term.students if student.is_in_question):
         lines.append(f"Who is {student.label}? Run one of these, or name several students for a group:")
         lines += [
             f"  {command(term.folder, 'identify', student.label, other.id)}" for other in student.candidates
         ]
-        lines.append(f"  {command(term.folder, 'identify', student.label, 'separate')}")
+        lines += [f"  {command(term.folder, 'identify', student.label, word)}" for word in (SEPARATE, NOBODY)]
     return lines
 
 

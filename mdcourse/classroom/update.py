@@ -38,7 +38,7 @@ class Term:
         entered = [lesson for (lesson,) in database.execute("SELECT DISTINCT lesson FROM mdcourse_shown")]
         self.lessons = sorted({*entered, *(upload.lesson for upload in self.uploads)})
         self.n_run: dict[str, int] = {}
-        self.changes: list[tuple[str, str, str, str]] = []  # in lessons other than the one asked for
+        self.changes: list[tuple[str, str, str, str]] = []
 
     def update(self, wanted: str = "") -> list[Standing]:
         """Write everything. Returns the rows of the `wanted` lesson."""
@@ -48,7 +48,7 @@ class Term:
             table += map(csv_row, own)
             rows = own if name == wanted else rows
         path = self.folder.root / "grades.csv"
-        self.changes += [change for change in changed_scores(path, table) if change[0] != wanted]
+        self.changes += changed_scores(path, table)
         write_whole(path, grades_csv(table))
         return rows
 
@@ -112,12 +112,14 @@ class Term:
                 row.remarks += [f"may be among the {n_anonymous} anonymous submissions"] * bool(n_anonymous)
             elif student.sender and student.sender.is_anonymous:
                 row.remarks.append("anonymous")
-            elif self._has_roster and not student.person and not student.candidates:
+            elif self._has_roster and student.is_settled:
                 row.remarks.append("not on the roster")
             elif student.person and not student.person.is_enrolled:
                 row.remarks.append("no longer on the roster")
             if student.candidates:
                 row.questions.append(f"may be {' or '.join(other.name for other in student.candidates)}")
+            elif student.is_in_question:
+                row.questions.append("not on the roster")
             if names := doubles[student]:
                 row.questions.append(f"may have handed in as {' or '.join(names[:3])}")
             if row.choice and row.choice.counted:

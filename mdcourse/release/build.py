@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from tornado.log import app_log
 from traitlets.config import Config
 
 from mdcourse.cells import read_notebook
@@ -76,6 +77,8 @@ def generate_with_nbgrader(root: Path, lesson: str, record: bool) -> None:
     config.SaveCells.enabled = record
     log, said = logging.Logger("mdcourse.build", logging.ERROR), io.StringIO()
     log.addHandler(logging.StreamHandler(said))
+    # Its gradebook logs a traceback of its own for an error that it then raises.
+    app_log.disabled = True
     try:
         GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
     except NbGraderException as error:
@@ -87,6 +90,8 @@ def generate_with_nbgrader(root: Path, lesson: str, record: bool) -> None:
         raise CourseError(
             "nbgrader could not make the student version:\n  " + "\n  ".join(reasons)
         ) from error
+    finally:
+        app_log.disabled = False
 
 
 def _files(folder: Path) -> list[str]:

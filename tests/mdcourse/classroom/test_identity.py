@@ -101,6 +101,19 @@ CASES = {
         [(1, f"Name,Team\n{A},1\n{B},2"), (3, f"Name,Team\n{A},2\n{B},1")],
         ["team1 #4101, team1 #4102", "team1 #4103, team1 #4104"],
     ),
+    "one group name in two sections": (
+        [(1, moodle("Team A", "7"))],
+        [(1, f"Name,Team\n{A},Team A"), (1, f"Name,Team\n{B},Team A")],
+        [f"Team A #7 ? {A}, {B}"],
+    ),
+    "next week's worksheet, given with this week": (
+        [(1, moodle("Team A", "7"))],
+        [
+            (1, f"{WORKSHEET}Participant 11,{A},,Team A\nParticipant 12,{B},,Team A"),
+            (1, f"{WORKSHEET}Participant 21,{A},,Team A\nParticipant 22,{B},,Team B"),
+        ],
+        [f"Team A #7 ? {A}, {B}"],
+    ),
     "moodle's default group": (
         [(1, moodle("Default group", ""))],
         [(1, f"{WORKSHEET}Participant 11,{A},,Default group\nParticipant 12,{B},,Default group")],
@@ -142,7 +155,7 @@ CASES = {
     "a stranger, with nobody missing": (
         [(1, Sender("Cy"), Sender(A), Sender(B))],
         [(1, NAMES)],
-        [A, B, "Cy"],
+        [A, B, "Cy ? "],
     ),
     "alike, but side by side": ([(1, Sender("ann"), Sender(A))], [], [A, "ann"]),
     "a folder that may be a class": (
@@ -172,7 +185,7 @@ def test_who_is_who_in_any_order(case):
         add_candidates(students)
         found = [
             ", ".join(upload.sender.label for upload in student.uploads)
-            + " ? " * bool(student.candidates)
+            + " ? " * student.is_in_question
             + ", ".join(sorted(other.name for other in student.candidates))
             for student in students
             if student.uploads
