@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from mdcourse.classroom.attempts import Kept, Upload
 from mdcourse.classroom.results import Result
+from mdcourse.intake.code import is_untouched
 from mdcourse.intake.names import copy_number
 from mdcourse.lesson import Lesson
 
@@ -45,9 +46,7 @@ class Attempt:
 
     @property
     def is_late(self) -> bool:
-        return all(seen.upload.is_late for seen in self.sightings if seen.upload.sender.lms) and any(
-            seen.upload.is_late for seen in self.sightings
-        )
+        return {seen.upload.is_late for seen in self.sightings if seen.upload.sender.lms} == {True}
 
     def __str__(self) -> str:
         return f"{self.file.name} ({self.id})"
@@ -93,10 +92,12 @@ def choose(
         choice.notes = list(dict.fromkeys(fault for _, fault in faults))
         return choice
     worked = [attempt for attempt in attempts if not attempt.result.is_blank] or attempts
-    pick = _pick(attempts, lesson, picks)
+    pick = next((each for each in reversed(picks) if applies(each, attempts, lesson.name)), None)
     choice.counted = counted = (
         next(a for a in attempts if a.file.digest == pick["digest"]) if pick else worked[-1]
     )
+    if counted.result.is_blank:
+        choice.notes.append(f"{counted} has no answers in it")
     if len(attempts) > 1:
         why = "which the instructor picked" if pick else "the latest with work in it"
         choice.notes.append(f"used {counted}, {why}, of {len(attempts)} attempts")
@@ -113,7 +114,7 @@ def choose(
         if fault not in choice.notes:
             choice.notes.append(fault)
         if not is_earlier:
-            choice.doubts.append(f"{fault}, so {counted} counts")
+            choice.doubts.append(f"{fault}, so {counted} counts, and not {seen.file.digest[:8] or 'that'}")
     for rival in worked[:-1]:
         is_tied = when(rival) == when(counted)
         if rival.result[1:] != counted.result[1:] and (
@@ -127,10 +128,6 @@ def choose(
 
 def file_key(file: Kept) -> str:
     return file.digest or f"{file.name} {file.refusal}"
-
-
-def _pick(attempts: list[Attempt], lesson: Lesson, picks: list[dict[str, Any]]) -> dict[str, Any] | None:
-    return next((pick for pick in reversed(picks) if applies(pick, attempts, lesson.name)), None)
 
 
 def applies(pick: dict[str, Any], attempts: list[Attempt], lesson: str) -> bool:
@@ -184,4 +181,9 @@ def _contest(rival: Attempt, counted: Attempt, lesson: Lesson, by_lms: bool, is_
         lesson
     ):
         return f"{counted} is the later only by its date, and {rival} would score more"
+    if any(
+        is_untouched(text) > is_untouched(rival.result.answers[name])
+        for name, text in counted.result.answers.items()
+    ):
+        return f"{counted} leaves blank what {rival} answered"
     return ""

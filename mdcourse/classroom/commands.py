@@ -1,7 +1,6 @@
 """`mdcourse grade`, `identify` and `pick`. Each adds to what is kept, and then derives all else."""
 
 import contextlib
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -21,17 +20,13 @@ from mdcourse.classroom.summary import attempt_lines, change_lines, lesson_lines
 from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.download import Download, read_download
-from mdcourse.intake.files import File, Unusable
 from mdcourse.intake.names import are_alike
 from mdcourse.intake.roster import read_sheet
-from mdcourse.intake.sender import Sender
-from mdcourse.intake.work import OtherLesson, read_work
+from mdcourse.intake.wrong_week import refuse_wrong_week
 from mdcourse.sandbox.client import Sandbox
 
 NEEDS_A_LOOK = 3
 LATEST = "latest"
-# Of a download's senders: if more than this share sent another lesson, it is the download that is wrong.
-MOST_MISTAKEN = 3 / 4
 
 
 @contextlib.contextmanager
@@ -55,7 +50,7 @@ def grade(
     """Returns the exit status."""
     if source:
         folder.check_source(source)
-        _refuse_another_lesson(download := read_download(source), source, lesson)
+        refuse_wrong_week(download := read_download(source), source, bundled_lesson(lesson))
     else:
         download = Download()
         _require_graded(folder, lesson)
@@ -84,31 +79,6 @@ def _require_graded(folder: ClassFolder, lesson: str = "*") -> None:
         raise CourseError(
             f"Nothing has been graded{what} in {folder.given}. "
             "Name a folder or zip of submissions, or the class with --class."
-        )
-
-
-def _refuse_another_lesson(download: Download, source: Path, name: str) -> None:
-    """Stops reading as soon as enough senders have sent this lesson."""
-    lesson, files = bundled_lesson(name), defaultdict[Sender, list[File]](list)
-    for claim in download.claims:
-        files[claim.sender] += [file for file in claim.files if file.is_notebook]
-    mistaken: Counter[str] = Counter()
-    for seen, own in enumerate(files.values()):
-        if len(files) < 2 or seen - mistaken.total() >= (1 - MOST_MISTAKEN) * len(files):
-            return
-        causes = []
-        for file in own:
-            try:
-                read_work(file.read(), lesson)
-                break
-            except Unusable as cause:
-                causes += [str(cause)] * isinstance(cause, OtherLesson)
-        else:
-            mistaken.update(causes[:1])
-    if mistaken.total() > MOST_MISTAKEN * len(files):
-        raise CourseError(
-            f"{source} looks like another lesson's download: what {mistaken.total()} of its {len(files)} students "
-            f"sent {mistaken.most_common(1)[0][0]}. Nothing was changed."
         )
 
 

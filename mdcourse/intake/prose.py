@@ -10,7 +10,8 @@ from mdcourse.lesson import Lesson, bare_line
 
 # A line this long is not in a student's own cell by chance.
 TELLING_LENGTH = 30
-SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,;']? ){5}[^\W\d_]")
+# Six words in a row, or ten characters of Chinese or Japanese.
+SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,;']? ){5}[^\W\d_]|[\u3040-\u9fff]{10}")
 PREDICTION, LONGEST_PREDICTION = "My prediction", 300
 
 
@@ -108,7 +109,7 @@ def _words_in_code(passage: Passage) -> Passage:
     """A cell of nothing but comments; or else the lines that read as sentences."""
     lines = [line for line in passage.text.splitlines() if line.strip()]
     is_all_comments = all(line.lstrip().startswith("#") for line in lines)
-    kept = (line for line in lines if _is_sentence(line) or is_all_comments and not re.search(r"[=(]", line))
+    kept = (line for line in lines if is_all_comments or _is_sentence(line))
     return Passage("\n".join(kept), [])
 
 

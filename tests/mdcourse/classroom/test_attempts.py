@@ -79,6 +79,12 @@ HISTORIES = {
         "not valid JSON",
     ),
     "canvas's order": ([{C.format(1): (5, RIGHT)}, {C.format(2): SLIP}], GRADED, 11, "of 2 attempts"),
+    "a written answer left out": (
+        [{C.format(1): SLIP}, {C.format(2): RIGHT.replace(b"A sample answer, for you to try marking.", b"")}],
+        REVIEW,
+        12,
+        "leaves blank",
+    ),
     "blackboard's, back to the first": (
         [{BB.format(1): SLIP, BB.format(2): RIGHT}, {BB.format(3): SLIP}],
         GRADED,

@@ -1,4 +1,4 @@
-"""The commands, when something is amiss."""
+"""The commands: on every lesson, and when something is amiss."""
 
 import json
 import sqlite3
@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
+from mdcourse.cells import is_test
 from mdcourse.classroom import results
 from mdcourse.classroom.folder import ClassFolder
-from mdcourse.classroom.sample import answered
+from mdcourse.classroom.sample import answered, notebook_of
 from mdcourse.cli import main
 from mdcourse.marking.replay import Marking
 from tests.mdcourse.classroom.classes import (
@@ -25,7 +26,7 @@ from tests.mdcourse.classroom.classes import (
     with_answer,
 )
 from tests.mdcourse.commands import run
-from tests.mdcourse.lessons import path_of
+from tests.mdcourse.lessons import LESSONS, path_of, read
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -35,6 +36,15 @@ def graded(tmp_path):
     hand_in(tmp_path / "in", "a", answered(LESSON))
     assert grade(tmp_path)[0] == 0
     return tmp_path / "class"
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_lesson_grades_through_the_sandbox(lesson, tmp_path):
+    hand_in(tmp_path / "in", "solved", answered(lesson))
+    hand_in(tmp_path / "in", "untouched", notebook_of(lesson))
+    status, rows = grade(tmp_path, lesson=lesson)
+    total = sum(cell.metadata.nbgrader.points for cell in read(lesson).cells if is_test(cell))
+    assert (status, rows["solved"]["score"], rows["untouched"]["score"]) == (0, str(total), "0")
 
 
 def test_a_timeout_is_retried_alone(tmp_path, monkeypatch):

@@ -47,7 +47,6 @@ def follow_the_page(tools, home):
     answer = f"{ATTACK} {'A long paragraph. ' * 40}\n\n{photo()}"
     hand_in(home / "late", "Sample Absent", answered(LESSON, ("filled_table", "A sample", answer)))
     mdcourse(f"mdcourse grade {LESSON} late")
-    pages = {path: path.read_bytes() for path in home.glob("my-class/[af]*/*/*/*")}
 
     with jupyter([tools / "jupyter-lab"], home, cwd=home / "my-class") as server, browse(*server) as page:
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_be_visible()
@@ -66,6 +65,22 @@ def follow_the_page(tools, home):
             page.get_by_role("button", name="Resolve").click()
         expect(page.get_by_role("button", name="Resolve")).to_have_count(0)
 
+        # Formgrader stays open while a resubmission is graded. The old page cannot mark the new answer.
+        open_submission(page, server[0], "Sample_Right")
+        hand_in(home / "again", "Sample Right", answered(LESSON, ("filled_table", "A sample", "A second")))
+        mdcourse(f"mdcourse grade {LESSON} again")
+        with page.expect_response(lambda response: response.request.method == "PUT") as stale:
+            page.locator("input#filled_table").fill("0")
+            page.keyboard.press("Tab")
+        assert stale.value.status == 404
+        page.reload()
+        page.wait_for_function("window.formgrader?.grades?.loaded")
+        expect(page.get_by_text("A second answer")).to_be_visible()
+        with saving(page):
+            page.locator("input#filled_table").fill("1")
+            page.keyboard.press("Tab")
+
+        pages = {path: path.read_bytes() for path in home.glob("my-class/[af]*/*/*/*")}
         for button in ("autograde", "generate-feedback"):
             page.goto(f"{server[0]}/formgrader/manage_submissions/{LESSON}")
             page.locator(f"td.{button} a").first.click()
@@ -74,10 +89,11 @@ def follow_the_page(tools, home):
 
     mdcourse(f"mdcourse grade {LESSON}")
     final = brief(rows_of(home / "my-class"))
-    assert [final[f"Sample {name}"] for name in ("Absent", "Crash", "Nickname", "Copied-Cell")] == [
+    assert [final[f"Sample {name}"] for name in ("Absent", "Crash", "Nickname", "Right", "Copied-Cell")] == [
         ("graded", "17"),
         ("graded", "10"),
         ("graded", "12"),
+        ("graded", "13"),
         ("needs review", "12"),
     ]
     assert "← counts" in mdcourse(f"mdcourse pick {LESSON} Sample_Two-Versions")
