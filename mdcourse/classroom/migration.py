@@ -30,11 +30,13 @@ Record = dict[str, Any]
 
 def migrate(folder: ClassFolder) -> None:
     old = folder.root / "format-1"
-    if (folder.root / FILE).exists() or not (old.exists() or (folder.root / "results").exists()):
+    if (folder.root / FILE).exists():
         return
+    if any("is_blank" in read_record(path) for path in folder.root.glob("results/*/[!.]*.json")):
+        raise CourseError(f"{folder.root / FILE} is missing. Restore it from a backup.")
     if not (old / "results").exists():
-        if any(read_record(path).keys() >= {"is_blank"} for path in folder.root.glob("results/*/[!.]*.json")):
-            raise CourseError(f"{folder.root / FILE} is missing. Restore it from a backup.")
+        if not any(folder.root.glob("results/*/[!.]*.json")):
+            return
         old.mkdir(exist_ok=True)
         if folder.gradebook.exists():
             shutil.copy(folder.gradebook, old)

@@ -134,6 +134,9 @@ def test_damage_to_the_class_is_named_and_a_derived_file_is_made_again(graded, t
         path.write_bytes(content)
         assert mdcourse(tmp_path, "grade", LESSON) == 1 and says in capsys.readouterr().err
         path.write_bytes(whole)
+    (graded / "class.json").rename(tmp_path / "class.json")
+    assert mdcourse(tmp_path, "grade", LESSON) == 1 and "class.json is missing" in capsys.readouterr().err
+    (tmp_path / "class.json").rename(graded / "class.json")
     kept.unlink()
     next(graded.glob("results/*/*")).unlink()
     assert mdcourse(tmp_path, "grade", LESSON) == 1 and "is missing or was changed" in capsys.readouterr().err
