@@ -122,7 +122,8 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         self._is_closed = False
 
     def warm_up(self) -> None:
-        self._idle.append(WarmProcess(self._is_isolated, self._private))
+        if not self._idle:
+            self._idle.append(WarmProcess(self._is_isolated, self._private))
 
     @contextlib.contextmanager
     def runner(self, setup: str) -> Iterator[Runner]:

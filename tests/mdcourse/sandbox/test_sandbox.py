@@ -144,6 +144,14 @@ def test_a_hung_runner_leaves_no_process():
 
 
 @needs_sandbox
+def test_a_sandbox_that_is_warm_starts_no_further_process(sandbox):
+    errors({}, sandbox)
+    before = set(psutil.Process().children())
+    sandbox.warm_up()
+    assert set(psutil.Process().children()) == before
+
+
+@needs_sandbox
 def test_an_interruption_is_not_taken_for_the_students_crash():
     with pytest.raises(CourseError, match="stopped"), Sandbox() as sandbox, sandbox.runner(SETUP) as runner:
         sandbox.__exit__()
