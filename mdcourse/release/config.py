@@ -8,6 +8,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
+from sqlalchemy import event
+from sqlalchemy.orm import ORMExecuteState, Session
 from traitlets.config import Config
 
 from mdcourse.cells import images, is_cover
@@ -66,7 +68,17 @@ class FeedbackExporter(NotInAClass, HTMLExporter):
     danger = "replace the feedback, and could show students your private tests"
 
 
+def _read_afresh(query: ORMExecuteState) -> None:
+    """Formgrader keeps one session open, which would go on serving rows that `mdcourse grade` has rewritten."""
+    session = query.session
+    is_own_query = query.is_select and not (query.is_relationship_load or query.is_column_load)
+    if is_own_query and not (session.new or session.dirty or session.deleted):
+        session.expire_all()
+
+
 def configure(config: Config) -> None:
+    if is_class_folder(Path.cwd()) and not event.contains(Session, "do_orm_execute", _read_afresh):
+        event.listen(Session, "do_orm_execute", _read_afresh)
     config.CourseDirectory.course_id = COURSE_ID
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"

@@ -148,6 +148,24 @@ def test_damage_to_the_class_is_named_and_a_derived_file_is_made_again(graded, t
     )
 
 
+def test_an_open_formgrader_reads_what_was_graded_since(graded):
+    code = """
+import sqlite3
+from nbgrader.api import Gradebook
+from traitlets.config import Config
+exec(open("nbgrader_config.py").read(), {"get_config": Config})
+gradebook = Gradebook("sqlite:///gradebook.db", "missing-data")
+held = gradebook.find_submission_notebook("05_em", "05_em", "a")
+own_id, held_grades = held.id, list(held.grades)
+with sqlite3.connect("gradebook.db") as other:
+    other.execute("UPDATE grade SET id = 'new' || id WHERE auto_score IS NULL")
+    other.execute("UPDATE grade SET auto_score = 9")
+grades = gradebook.find_submission_notebook_by_id(own_id).grades
+print(sum(grade.id.startswith("new") for grade in grades), {grade.auto_score for grade in grades})
+"""
+    assert run(sys.executable, "-c", code, cwd=graded).strip() == "2 {9.0}"
+
+
 def test_a_second_command_is_kept_out(graded, tmp_path, capsys):
     with ClassFolder(graded).opened():
         assert mdcourse(tmp_path, "grade", LESSON) == 1
