@@ -60,9 +60,9 @@ def _students() -> dict[str, dict[str, str]]:
         "Sample Crash": {
             file: text(("remaining_gain", "    return", "    import os\n    os._exit(1)\n    return"))
         },
-        "Sample Nick": {file: text()},
         "Sample Cut-Short": {file: text()[:5000]},
         "Sample Wrong-Lesson": {file: nbformat.writes(notebook_of("00_start"))},
+        "Sample Nick": {file: text()},
     }
 
 
