@@ -21,17 +21,17 @@ from mdlib.imputation.simple import (
     impute_stochastic,
     interpolate,
 )
-from mdlib.little import little_test
+from mdlib.inference.little import little_test
+from mdlib.inference.pooling import pool
+from mdlib.inference.selection import compare, icl
+from mdlib.inference.uncertainty import standard_errors
 from mdlib.models.categorical_table import CategoricalTable, TableParams
 from mdlib.models.heckman import heckman
 from mdlib.models.interval_normal import IntervalNormal, IntervalParams
 from mdlib.models.mixture import Mixture, MixtureParams
 from mdlib.models.multivariate_normal import MultivariateNormal, NormalParams
 from mdlib.models.normal_mean import MeanParams, NormalMean
-from mdlib.pooling import pool
-from mdlib.selection import compare, icl
 from mdlib.simulation import simulate
-from mdlib.uncertainty import standard_errors
 
 __all__ = [
     "CategoricalTable",

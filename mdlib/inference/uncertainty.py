@@ -9,7 +9,7 @@ import pandas as pd
 from mdlib.algorithms.em import em
 from mdlib.arrays import Floats, Seed
 from mdlib.errors import DataError, require_count
-from mdlib.information import differences, observed_information
+from mdlib.inference.information import differences, observed_information
 from mdlib.parameters import flatten, unflatten
 from mdlib.progress import progress
 from mdlib.protocols import Parametric, Resamplable, RowWise, require
