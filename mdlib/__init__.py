@@ -1,5 +1,8 @@
 """Likelihood methods for missing and uncertain data, small enough to read. See docs/mdlib.md."""
 
+from importlib import import_module
+from types import ModuleType
+
 from mdlib import datasets
 from mdlib.algorithms.diagnostics import autocorrelation, effective_size, rhat
 from mdlib.algorithms.em import em, em_path
@@ -11,8 +14,9 @@ from mdlib.data.mechanisms import make_mar, make_mcar, make_mnar
 from mdlib.data.patterns import patterns
 from mdlib.data.reading import read_table
 from mdlib.errors import ConvergenceWarning, DataError, DegenerateError, NotIdentifiableError
+from mdlib.imputation.chained import impute_chained
 from mdlib.imputation.conditional import conditional_draw, conditional_mean
-from mdlib.imputation.multiple import impute_chained, impute_normal
+from mdlib.imputation.multiple import impute_normal
 from mdlib.imputation.simple import (
     delete_columns,
     delete_rows,
@@ -23,8 +27,9 @@ from mdlib.imputation.simple import (
 )
 from mdlib.inference.little import little_test
 from mdlib.inference.pooling import pool
+from mdlib.inference.regression import regression
 from mdlib.inference.selection import compare, icl
-from mdlib.inference.uncertainty import standard_errors
+from mdlib.inference.uncertainty import covariance, standard_errors
 from mdlib.models.categorical_table import CategoricalTable, TableParams
 from mdlib.models.heckman import heckman
 from mdlib.models.interval_normal import IntervalNormal, IntervalParams
@@ -52,6 +57,7 @@ __all__ = [
     "compare",
     "conditional_draw",
     "conditional_mean",
+    "covariance",
     "datasets",
     "delete_columns",
     "delete_rows",
@@ -76,8 +82,16 @@ __all__ = [
     "patterns",
     "pool",
     "read_table",
+    "regression",
     "rhat",
     "sem",
     "simulate",
     "standard_errors",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`mdlib.sklearn` loads when first used, since scikit-learn is slow to import."""
+    if name == "sklearn":
+        return import_module("mdlib.sklearn")
+    raise AttributeError(f"module 'mdlib' has no attribute {name!r}")

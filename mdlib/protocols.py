@@ -8,6 +8,7 @@ A model may also have:
 
 - `random_start(rng)`, for runs from several starts, and `n_starts`, how many it wants by default;
 - `counts`, how many individuals each entry of `row_logliks` stands for (one each otherwise);
+- `information(params)`, −∇²ℓ in closed form over all the numbers of θ, if its `to_vector` is in units of about 1;
 - `axes`, a dict from a field of θ to the labels along each of its axes, for summaries;
 - `align(params, reference=None)`, if its labels are arbitrary: θ relabelled to match `reference`.
 """

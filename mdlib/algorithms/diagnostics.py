@@ -10,17 +10,21 @@ import numpy as np
 
 from mdlib.arrays import Floats
 
-FEWEST_DRAWS = 20
+FEWEST_DRAWS, FEWEST_EACH = 20, 4
+
+
+def is_long_enough(n_chains: int, n_draws: int) -> bool:
+    return n_draws >= FEWEST_EACH and n_chains * n_draws >= FEWEST_DRAWS
 
 
 def _halves(chains: Any) -> Floats:
     """Each chain cut in two, so that a drift within a chain shows as a difference between chains."""
     chains = np.atleast_2d(np.asarray(chains, dtype=float))
     half = chains.shape[1] // 2
-    if chains.shape[1] < FEWEST_DRAWS or not np.isfinite(chains).all():
+    if not is_long_enough(*chains.shape[:2]) or not np.isfinite(chains).all():
         raise ValueError(
-            f"Each chain needs {FEWEST_DRAWS} or more finite draws, in an array of shape (chain, draw); "
-            f"got shape {chains.shape}. Run the chains for longer."
+            f"This needs {FEWEST_DRAWS} or more finite draws, {FEWEST_EACH} in each chain, in an array of shape "
+            f"(chain, draw); got shape {chains.shape}. Run the chains for longer."
         )
     halves = np.concatenate([chains[:, :half], chains[:, -half:]])
     # Subtracting a draw makes a quantity that never moves exactly zero.

@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from mdlib.arrays import Floats, Ints
+from mdlib.arrays import Floats, Ints, Mask
+from mdlib.data.times import from_days, is_time, to_days
 from mdlib.errors import DataError
 
 # Squares of larger numbers, summed over many rows, would overflow.
@@ -69,7 +70,9 @@ def is_number(cell: object) -> bool:
 
 
 def numbers(column: pd.Series, allow_infinite: bool = False) -> Floats:
-    """A column of exact numbers as floats, with NaN where missing."""
+    """A column of exact numbers as floats, with NaN where missing. Dates and durations are in days."""
+    if is_time(column):
+        return to_days(column)
     if column.dtype.kind not in "fiub":
         column = column.astype(object)
         refuse(column, column.notna() & ~column.map(is_number).astype(bool), "is not a number")
@@ -97,7 +100,7 @@ def centre_and_scale(column: pd.Series, values: Floats) -> tuple[float, float]:
 
 def bounds(column: pd.Series) -> tuple[Floats, Floats]:
     """A column of numbers and intervals as lower and upper bounds: equal if exact, ±inf if missing."""
-    if column.dtype.kind in "fiub":
+    if column.dtype.kind in "fiub" or is_time(column):
         lower = upper = numbers(column)
     else:
         cells = column.astype(object)
@@ -128,18 +131,33 @@ def resampled(counts: Ints, rng: np.random.Generator) -> Ints:
 
 
 def with_filled(frame: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
-    """A copy of `frame` whose missing, interval and set cells take their values from `columns`."""
+    """A copy of `frame` whose missing, interval and set cells take their values from `columns`, unless None."""
     result = frame.copy()
     for j, (column, values) in enumerate(zip(columns_of(frame), columns)):
-        is_declared = isinstance(column.dtype, pd.CategoricalDtype)
         unknown = column.isna().to_numpy(copy=True)
-        if column.dtype.kind == "O" and not is_declared:
+        if column.dtype == object:
             unknown |= [isinstance(cell, pd.Interval | set | frozenset) for cell in column]
-        if unknown.any():
-            cells = pd.Series(np.where(unknown, np.asarray(values, dtype=object), column.astype(object)))
-            keeps_levels = is_declared and cells.isin(column.cat.categories).all()
-            result.isetitem(j, (cells.astype(column.dtype) if keeps_levels else cells.infer_objects()).array)
+        elif isinstance(column.dtype, pd.IntervalDtype):
+            unknown[:] = True
+        if unknown.any() and values is not None:
+            result.isetitem(j, _filled(column, unknown, np.asarray(values)[unknown]).array)
     return result
+
+
+def _filled(column: pd.Series, unknown: Mask, values: Any) -> pd.Series:
+    """The column keeps its dtype, unless that cannot hold the values: a mean of counts is not whole."""
+    if column.dtype.kind == "f":
+        values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype))
+    elif is_time(column):
+        values = from_days(values, column).array
+    cells = column.copy()
+    try:
+        cells.iloc[unknown] = values
+    except (TypeError, ValueError):
+        cells = column.astype(object)
+        cells.iloc[unknown] = values
+    is_resolved = cells.dtype != column.dtype or column[unknown].notna().any()
+    return cells.infer_objects() if is_resolved else cells
 
 
 def same_kind(x: Any, frame: pd.DataFrame) -> Any:

@@ -1,6 +1,6 @@
 """Categorical columns: their levels, and which of them each cell may hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,19 @@ import pandas as pd
 
 from mdlib.arrays import Ints, Mask
 from mdlib.data.cells import is_number, refuse, refuse_column
+from mdlib.data.times import is_time
 
 MOST_LEVELS = 1000
 
 
 def is_categorical(column: pd.Series) -> bool:
-    """Text, booleans, sets and `category` are categorical; numbers and intervals are not."""
+    """Text, booleans, sets and `category` are categorical; numbers, intervals and dates are not."""
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
         return True
-    if column.dtype.kind in "fiu":
+    if column.dtype.kind in "fiu" or is_time(column):
         return False
+    if pd.api.types.infer_dtype(column) == "string":
+        return True
     cells = column.dropna()
     if any(isinstance(cell, set | frozenset) for cell in cells):
         return True
@@ -42,28 +45,34 @@ def members(cell: object) -> list[Any]:
 
 def distinct_cells(column: pd.Series) -> tuple[Ints, list[Any]]:
     """The distinct cells of a categorical column, and each row's position among them (−1 if missing)."""
-    cells = column.astype(object).map(lambda cell: frozenset(cell) if isinstance(cell, set) else cell)
-    refuse(
-        column, [isinstance(cell, tuple | list) for cell in cells], "is a rank, which no model here covers"
-    )
+    cells = column
+    if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
+        cells = column.map(lambda cell: frozenset(cell) if isinstance(cell, set) else cell)
+        is_rank = [isinstance(cell, tuple | list) for cell in cells]
+        refuse(column, is_rank, "is a rank, which no model here covers")
     codes, distinct = pd.factorize(cells)
-    return codes, list(distinct)
+    return codes, distinct.astype(object).tolist()
 
 
 def levels_of(column: pd.Series) -> list[Any]:
     """The levels of a categorical column: its declared categories, or else those that occur, sorted."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return list(column.cat.categories)
-    found: set[Any] = {level for cell in distinct_cells(column)[1] for level in members(cell)}
-    refuse(column, [isinstance(cell, pd.Interval) for cell in column], "is an interval, not a level")
+    codes, distinct = distinct_cells(column)
+    found: set[Any] = {level for cell in distinct for level in members(cell)}
+
+    def refuse_cells(is_faulty: Callable[[Any], bool], cause: str) -> None:
+        refuse(column, np.array([*map(is_faulty, distinct), False])[codes], cause)
+
+    refuse_cells(lambda cell: isinstance(cell, pd.Interval), "is an interval, not a level")
     if len(found) > MOST_LEVELS:
         refuse_column(
             column, f"has {len(found):,} levels, too large to enumerate: the limit is {MOST_LEVELS:,}"
         )
     if len({is_number(level) for level in found}) > 1:
-        is_text = np.array([isinstance(cell, str) for cell in column])
-        refuse(column, is_text, "is text among numbers; make the column a `category` if that is meant")
-    refuse(column, column.isin([np.inf, -np.inf]), "is infinite; write NaN for a missing value")
+        cause = "is text among numbers; make the column a `category` if that is meant"
+        refuse_cells(lambda cell: isinstance(cell, str), cause)
+    refuse_cells(lambda cell: cell in (np.inf, -np.inf), "is infinite; write NaN for a missing value")
     return sorted(found, key=lambda level: level if is_number(level) else str(level))
 
 

@@ -9,7 +9,6 @@ from mdlib.arrays import Floats
 from mdlib.errors import NotIdentifiableError
 from mdlib.progress import progress
 
-MOST_PARAMETERS = 1000
 # A step should lower ℓ by about this share of its size: far above rounding, and well within the parabola.
 RELATIVE_DROP = 1e-8
 # The information counts as singular when, scaled to a unit diagonal, it has an eigenvalue below this.
@@ -51,8 +50,6 @@ def _step_along(drop: Callable[[Floats], float], axis: Floats, target: float) ->
 
 def observed_information(loglik: Loglik, top: Floats, n: int) -> tuple[Floats, Floats]:
     """H and H J H, where J = −∇²ℓ at the maximum `top`, and the diagonal matrix H holds the steps used."""
-    if len(top) > MOST_PARAMETERS:
-        raise ValueError(f"The model has {len(top):,} parameters; the limit here is {MOST_PARAMETERS:,}.")
     height = loglik(top)
 
     def drop(step: Floats) -> float:
@@ -64,11 +61,18 @@ def observed_information(loglik: Loglik, top: Floats, n: int) -> tuple[Floats, F
     for i, j in progress(list(combinations(range(len(top)), 2)), "Second derivative"):
         together = drop(steps[i] + steps[j])
         information[i, j] = information[j, i] = (together - information[i, i] - information[j, j]) / 2
-    size = np.sqrt(information.diagonal())
-    scaled = information / np.outer(size, size)
-    if not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < SINGULAR:
-        raise _flat()
     return steps, information
+
+
+def invert(information: Floats) -> Floats:
+    """A matrix R with RR' = J⁻¹."""
+    if not np.isfinite(information).all() or information.diagonal().min() <= 0:
+        raise _flat()
+    size = np.sqrt(information.diagonal())
+    curvatures, axes = np.linalg.eigh(information / np.outer(size, size))
+    if curvatures[0] < SINGULAR:
+        raise _flat()
+    return axes / np.sqrt(curvatures) / size[:, None]
 
 
 def differences(function: Callable[[Floats], Floats], at: Floats, steps: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Standard errors of a maximum-likelihood estimate."""
+"""Standard errors and the covariance of a maximum-likelihood estimate."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +9,16 @@ import pandas as pd
 from mdlib.algorithms.em import em
 from mdlib.arrays import Floats, Seed
 from mdlib.errors import DataError, require_count
-from mdlib.inference.information import differences, observed_information
+from mdlib.inference.information import differences, invert, observed_information
 from mdlib.parameters import flatten, unflatten
 from mdlib.progress import progress
 from mdlib.protocols import Parametric, Resamplable, RowWise, require
 from mdlib.results import Estimate
-from mdlib.summaries import as_text, entry_table
+from mdlib.summaries import as_text, entry_names, entry_table
 
+MOST_PARAMETERS, MOST_ENTRIES = 1000, 5000
+# The step in the free vector, for a model that has its information in closed form.
+STEP = 2.0**-10
 # Leaves each estimate within about a thousandth of a standard error, far below the bootstrap's own noise.
 RESAMPLE_TOL = 1e-6
 # Past this share, leaving out the resamples that have no estimate would distort the spread.
@@ -48,15 +51,32 @@ def standard_errors(
     - "sandwich": J⁻¹ V J⁻¹, where V is the spread of the rows' scores. It holds if the model is wrong.
     - "bootstrap": the spread of the estimates from `n_resamples` resamples of the rows, drawn with `rng`.
     """
+    root = covariance_root(fit, method, n_resamples, rng)
+    return StandardErrors(fit, unflatten(np.linalg.norm(root, axis=1), fit.params))
+
+
+def covariance(
+    fit: Estimate, method: str = "observed", n_resamples: int = 500, rng: Seed = None
+) -> pd.DataFrame:
+    """The covariance of the estimates, with a row and a column for each row of `standard_errors(fit).table()`."""
+    root = covariance_root(fit, method, n_resamples, rng)
+    if len(root) > MOST_ENTRIES:
+        raise ValueError(
+            f"The fit has {len(root):,} numbers; the limit for a covariance is {MOST_ENTRIES:,}."
+        )
+    names = entry_names(fit.model, fit.params)
+    return pd.DataFrame(root @ root.T, names, names)
+
+
+def covariance_root(fit: Estimate, method: str, n_resamples: int = 500, rng: Seed = None) -> Floats:
+    """A matrix R, with a row for each number in `fit.params`, such that RR' is their covariance."""
     if not isinstance(fit, Estimate):
-        raise TypeError("standard_errors takes the result of em or sem. For gibbs, see its table().")
+        raise TypeError("Standard errors need the result of em or sem. For gibbs, see its table().")
     if method == "bootstrap":
-        errors = _bootstrap(fit, require_count("n_resamples", n_resamples, 2), np.random.default_rng(rng))
-    elif method in ("observed", "sandwich"):
-        errors = _from_curvature(fit, sandwich=method == "sandwich")
-    else:
+        return _bootstrap(fit, require_count("n_resamples", n_resamples, 2), np.random.default_rng(rng))
+    if method not in ("observed", "sandwich"):
         raise ValueError(f"method must be 'observed', 'sandwich' or 'bootstrap'; got {method!r}.")
-    return StandardErrors(fit, unflatten(errors, fit.params))
+    return _from_curvature(fit, sandwich=method == "sandwich")
 
 
 def _from_curvature(fit: Estimate, sandwich: bool) -> Floats:
@@ -64,17 +84,23 @@ def _from_curvature(fit: Estimate, sandwich: bool) -> Floats:
     require(model, RowWise if sandwich else Parametric, "This standard error")
     top = np.asarray(model.to_vector(fit.params), dtype=float)
     if not len(top):
-        return 0 * flatten(fit.params)
-    steps, information = observed_information(
-        lambda vector: model.loglik(model.from_vector(vector)), top, getattr(model, "n_obs", 1)
-    )
-    covariance = np.linalg.inv(information)
+        return 0 * flatten(fit.params)[:, None]
+    if len(top) > MOST_PARAMETERS:
+        raise ValueError(f"The model has {len(top):,} parameters; the limit here is {MOST_PARAMETERS:,}.")
+    if has_formula := hasattr(model, "information"):
+        steps = STEP * np.eye(len(top))
+    else:
+        steps, information = observed_information(
+            lambda vector: model.loglik(model.from_vector(vector)), top, getattr(model, "n_obs", 1)
+        )
+    # The delta method goes between the free vector and the parameters that are reported.
+    slopes = differences(lambda vector: flatten(model.from_vector(vector)), top, steps)
+    root = invert(slopes.T @ model.information(fit.params) @ slopes if has_formula else information)
     if sandwich:
         scores = differences(lambda vector: model.row_logliks(model.from_vector(vector)), top, steps)
-        covariance = covariance @ (getattr(model, "counts", 1) * scores.T) @ scores @ covariance
-    # The delta method carries the covariance from the free vector to the parameters that are reported.
-    slopes = differences(lambda vector: flatten(model.from_vector(vector)), top, steps)
-    return np.sqrt(np.sum(slopes @ covariance * slopes, axis=1).clip(0))
+        scores *= np.sqrt(getattr(model, "counts", np.ones(1)))[:, None]
+        root = root @ root.T @ np.linalg.qr(scores, mode="r").T
+    return slopes @ root
 
 
 def _bootstrap(fit: Estimate, n_resamples: int, rng: np.random.Generator) -> Floats:
@@ -89,4 +115,5 @@ def _bootstrap(fit: Estimate, n_resamples: int, rng: np.random.Generator) -> Flo
             failures.append(error)
     if len(failures) > MOST_FAILURES * n_resamples:
         raise DataError(f"{len(failures)} of {n_resamples} resamples could not be fitted. {failures[0]}")
-    return np.std(np.array(estimates) - flatten(fit.params), axis=0, ddof=1)
+    shifts = np.array(estimates) - flatten(fit.params)
+    return (shifts - shifts.mean(axis=0)).T / np.sqrt(len(shifts) - 1)

@@ -8,91 +8,132 @@ With the precision matrix P = Σ⁻¹, inverting by blocks gives the same thing 
 
     C = (P_mm)⁻¹,    mean = −C P_mo x_o,    ln det Σ_oo = ln det Σ + ln det P_mm.
 
-This form inverts only the small missing block. Patterns that lack equally many cells have blocks of
-one size, so NumPy inverts them all in one call.
+This form inverts only the small missing block, and does so for a whole batch of patterns at once.
+To draw, add noise of covariance P to P x: multiplied by C, it has the covariance C P_mm C = C.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from mdlib.arrays import Floats, Ints, Mask
 from mdlib.data.patterns import group_rows
 
-# The most numbers in one batch's conditional covariances, which bounds the memory used.
-BATCH_SIZE = 1_000_000
+# The most numbers in one batch's conditional covariances, which keeps them in the processor's cache.
+BATCH_SIZE = 100_000
+# A batch of its own takes as long to start as this many numbers of padding take to work through.
+PADDING = 12_000
+# Up to this size, sweeping all of a batch's blocks together is faster than LAPACK on each.
+MOST_SWEPT = 10
 
 
 class Batch(NamedTuple):
-    """r rows, of g patterns, that each lack k cells."""
+    """r rows, of g patterns. Each lacks k cells, or fewer and is padded with an identity block."""
 
     rows: Ints  # (r,)
-    pattern: Ints  # (r,): each row's position in `holes`
-    holes: Ints  # (g, k): the missing columns
+    pattern: Ints  # (r,)
+    blocks: Ints  # (k, k, g): the positions of P_mm in the flattened P, with a 0 and a 1 after it
+    cells: Ints  # (k, r): the positions of the holes in the flattened table
+    real: Ints  # the positions in the flattened `cells` that are not padding
 
 
 class Conditional(NamedTuple):
     filled: Floats  # (n, d): the centred rows, with missing cells at their conditional mean
     covariance: Floats  # (d, d): the weighted sum of the rows' C, each in its own block
-    variances: Floats  # (n, d): the diagonal of each row's C, and 0 where observed
     row_terms: Floats  # (n,): ln det(2π Σ_oo)
-    distances: Floats  # (n,): x_o' Σ_oo⁻¹ x_o
+    whiten: Floats  # (d, d): x_o' Σ_oo⁻¹ x_o is the squared length of this times the filled row
 
 
 class Holes:
-    """Where a table's missing cells are, arranged for conditioning."""
+    """Where a table's missing cells are, arranged for conditioning. Its methods fill `centred` in place."""
 
     def __init__(self, mask: Mask) -> None:
-        self.mask = mask
-        self.n_observed = mask.shape[1] - mask.sum(axis=1)
-        groups = group_rows(mask)
-        pattern = np.repeat(np.arange(len(groups.sizes)), groups.sizes)
-        n_holes = groups.masks.sum(axis=1)[pattern]
-        self.batches = []
-        for k in np.unique(n_holes[n_holes > 0]):
-            chosen = np.flatnonzero(n_holes == k)
-            for part in np.array_split(chosen, min(len(chosen), 1 + len(chosen) * k * k // BATCH_SIZE)):
-                distinct, local = np.unique(pattern[part], return_inverse=True)
-                holes = np.nonzero(groups.masks[distinct])[1].reshape(-1, k)
-                self.batches.append(Batch(groups.order[part], local, holes))
+        self.mask, self.cells = mask, np.flatnonzero(mask)
+        n_holes, groups = mask.sum(axis=1), group_rows(mask)
+        self.n_observed = mask.shape[1] - n_holes
+        order = groups.order[np.argsort(-n_holes[groups.order], kind="stable")][: np.count_nonzero(n_holes)]
+        pattern, self.batches = groups.of_each_row(), []
+        while len(order):
+            k = n_holes[order[0]]
+            padding = np.cumsum(k * k - n_holes[order[: 1 + BATCH_SIZE // k**2]] ** 2)
+            rows, order = np.split(order, [np.searchsorted(padding, PADDING)])
+            self.batches.append(_batch(mask, rows, pattern[rows], k))
 
-    def condition(
-        self,
-        centred: Floats,
-        cov: Floats,
-        weights: Floats | None = None,
-        rng: np.random.Generator | None = None,
-    ) -> Conditional:
-        """Condition the (n, d) rows of `centred` on their observed cells, under N(0, `cov`).
+    def condition(self, centred: Floats, cov: Floats, weights: Floats | None = None) -> Conditional:
+        """Condition the (n, d) rows of `centred` on their observed cells, under N(0, `cov`)."""
+        d, whiten = len(cov), _whitening(cov)
+        centred, precision = self._emptied(centred), whiten.T @ whiten
+        pull, covariance = centred @ precision, np.zeros(d * d + 2)
+        row_terms = self.n_observed * np.log(2 * np.pi) - 2 * np.log(whiten.diagonal()).sum()
+        for batch, spread, pivots in self._spreads(precision):
+            _fill(centred, pull, batch, spread)
+            row_terms[batch.rows] += np.log(pivots).sum(axis=0)[batch.pattern]
+            sizes = np.bincount(batch.pattern, None if weights is None else weights[batch.rows])
+            covariance += np.bincount(batch.blocks.ravel(), (sizes * spread).ravel(), d * d + 2)
+        return Conditional(centred, covariance[:-2].reshape(d, d), row_terms, whiten)
 
-        Given `rng`, the missing cells of `filled` are drawn, and `distances` are those of the whole rows.
-        """
-        d = len(cov)
-        weights = np.ones(len(centred)) if weights is None else weights
-        try:
-            root = np.linalg.cholesky(cov)
-        except np.linalg.LinAlgError:
-            raise ValueError("cov is not a covariance matrix: it must be positive definite.") from None
-        whiten = np.linalg.inv(root)
-        precision = whiten.T @ whiten
-        filled = np.where(self.mask, 0.0, centred)
-        pull = filled @ precision
-        covariance, variances = np.zeros(d * d), np.zeros_like(filled)
-        row_terms = self.n_observed * np.log(2 * np.pi) + 2 * np.log(root.diagonal()).sum()
-        for rows, pattern, holes in self.batches:
-            block = holes[:, :, None] * d + holes[:, None, :]
-            block_precision = precision.take(block)
-            spread = np.linalg.inv(block_precision)
-            cells = rows[:, None], holes[pattern]
-            filled[cells] = -np.einsum("rij,rj->ri", spread[pattern], pull[cells])
-            if rng is not None:
-                noise = rng.normal(size=cells[1].shape)
-                filled[cells] += np.einsum("rij,rj->ri", np.linalg.cholesky(spread)[pattern], noise)
-            variances[cells] = spread.diagonal(axis1=1, axis2=2)[pattern]
-            row_terms[rows] += np.linalg.slogdet(block_precision)[1][pattern]
-            weighted = np.bincount(pattern, weights[rows])[:, None, None] * spread
-            covariance += np.bincount(block.ravel(), weighted.ravel(), d * d)
-        # A row filled with its conditional mean is exactly as far from 0 as its observed part is.
-        white = filled @ whiten.T
-        distances = np.einsum("ij,ij->i", white, white)
-        return Conditional(filled, covariance.reshape(d, d), variances, row_terms, distances)
+    def draw(self, centred: Floats, cov: Floats, noise: Floats) -> Floats:
+        """The rows with their missing cells drawn, given (n, d) standard normal `noise`."""
+        centred, whiten = self._emptied(centred), _whitening(cov)
+        pull = (centred @ whiten.T + noise) @ whiten
+        for batch, spread, _ in self._spreads(whiten.T @ whiten):
+            _fill(centred, pull, batch, spread)
+        return centred
+
+    def variances(self, cov: Floats) -> Floats:
+        """(n, d): the diagonal of each row's C, and 0 where observed."""
+        variances, whiten = np.zeros(self.mask.shape), _whitening(cov)
+        for batch, spread, _ in self._spreads(whiten.T @ whiten):
+            variances.put(batch.cells.take(batch.real), spread.diagonal()[batch.pattern].T.take(batch.real))
+        return variances
+
+    def _emptied(self, centred: Floats) -> Floats:
+        centred = np.ascontiguousarray(centred)
+        centred.ravel()[self.cells] = 0
+        return centred
+
+    def _spreads(self, precision: Floats) -> Iterator[tuple[Batch, Floats, Floats]]:
+        entries = np.append(precision, (0, 1))
+        return ((batch, *_invert(entries.take(batch.blocks))) for batch in self.batches)
+
+
+def _batch(mask: Mask, rows: Ints, patterns: Ints, k: int) -> Batch:
+    d = mask.shape[1]
+    _, first, pattern = np.unique(patterns, return_index=True, return_inverse=True)
+    holes = np.argsort(~mask[rows[first]], axis=1, kind="stable")[:, :k].T
+    is_real = mask[rows[first], holes]
+    blocks = np.where(
+        is_real[:, None] & is_real, holes[:, None] * d + holes, d * d + np.eye(k, dtype=int)[..., None]
+    )
+    cells = rows * d + holes.take(pattern, axis=1)
+    return Batch(rows, pattern, blocks.copy(), cells, np.flatnonzero(is_real[:, pattern]))
+
+
+def _whitening(cov: Floats) -> Floats:
+    """L⁻¹, where Σ = LL'."""
+    root, failure = dpotrf(cov, lower=True)
+    if failure:
+        raise ValueError("cov is not a covariance matrix: it must be positive definite.")
+    return dtrtri(root, lower=True)[0]
+
+
+def _invert(blocks: Floats) -> tuple[Floats, Floats]:
+    """The inverses of (k, k, g) blocks; and (k, g) pivots, whose product is each one's determinant."""
+    if len(blocks) > MOST_SWEPT:
+        return np.linalg.inv(blocks.T).T, np.linalg.cholesky(blocks.T).diagonal(axis1=1, axis2=2).T ** 2
+    # Gauss–Jordan elimination, which on a symmetric matrix is called the sweep operator.
+    pivots = np.empty(blocks.shape[1:])
+    for i, row in enumerate(blocks):
+        pivots[i] = row[i]
+        ratios = row / pivots[i]
+        blocks -= row[:, None] * ratios
+        ratios[i] = -1 / pivots[i]
+        blocks[i] = blocks[:, i] = ratios
+    return -blocks, pivots
+
+
+def _fill(centred: Floats, pull: Floats, batch: Batch, spread: Floats) -> None:
+    values = np.einsum("ijr,jr->ir", spread.take(batch.pattern, axis=2), pull.take(batch.cells))
+    centred.ravel()[batch.cells.take(batch.real)] = -values.take(batch.real)

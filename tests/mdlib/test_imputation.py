@@ -26,7 +26,6 @@ from mdlib import (
     pool,
     simulate,
 )
-from mdlib.imputation.regression import LOGISTIC_PRIOR_SD, fit_logistic
 from tests.mdlib.samples import REFERENCES, air, holed_normal, seeds
 
 FILLERS = {
