@@ -12,7 +12,6 @@ from mdlib.algorithms.sem import sem
 from mdlib.data.cells import missing_mask
 from mdlib.data.mechanisms import make_mar, make_mcar, make_mnar
 from mdlib.data.patterns import patterns
-from mdlib.data.reading import read_table
 from mdlib.errors import ConvergenceWarning, DataError, DegenerateError, NotIdentifiableError
 from mdlib.imputation.chained import impute_chained
 from mdlib.imputation.conditional import conditional_draw, conditional_mean
@@ -36,6 +35,7 @@ from mdlib.models.interval_normal import IntervalNormal, IntervalParams
 from mdlib.models.mixture import Mixture, MixtureParams
 from mdlib.models.multivariate_normal import MultivariateNormal, NormalParams
 from mdlib.models.normal_mean import MeanParams, NormalMean
+from mdlib.reading.table import read_table
 from mdlib.simulation import simulate
 
 __all__ = [

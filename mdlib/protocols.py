@@ -7,6 +7,7 @@ type: they only travel from the E step (or a draw of the missing values) to the 
 A model may also have:
 
 - `random_start(rng)`, for runs from several starts, and `n_starts`, how many it wants by default;
+- `nearby_starts(params, rng)`, a few starts that differ from a local maximum in one respect;
 - `counts`, how many individuals each entry of `row_logliks` stands for (one each otherwise);
 - `information(params)`, −∇²ℓ in closed form over all the numbers of θ, if its `to_vector` is in units of about 1;
 - `axes`, a dict from a field of θ to the labels along each of its axes, for summaries;

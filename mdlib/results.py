@@ -59,10 +59,14 @@ class Fit(Estimate[P]):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SEMFit(Estimate[P]):
-    """The result of `sem`. `params` is the average of `draws`; `path` has the start and the burn-in too."""
+    """The result of `sem`. `path` is `draws` with the start and the burn-in.
+
+    `params` is the average of `draws` or, if that had a `shortfall` in ℓ, the maximum that EM reached from it.
+    """
 
     path: P
     draws: P
+    shortfall: float = 0
 
     @property
     def trace(self) -> Floats:
@@ -70,7 +74,8 @@ class SEMFit(Estimate[P]):
         return np.array([self.model.loglik(params) for params in unstack(self.path)])
 
     def _origin(self) -> str:
-        return f"SEM, average of {len(unstack(self.draws))} draws"
+        finish = f", then EM to gain the last {self.shortfall:.3g}" if self.shortfall else ""
+        return f"SEM, average of {len(unstack(self.draws))} draws{finish}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

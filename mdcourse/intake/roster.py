@@ -1,8 +1,6 @@
 """Reading a class list: one's own, or the sheet that Moodle, Canvas, Blackboard or Brightspace exports."""
 
 import re
-import warnings
-import zipfile
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +8,8 @@ from typing import NamedTuple
 from mdcourse.errors import CourseError
 from mdcourse.intake.names import run_together
 from mdlib import DataError
-from mdlib.data.layout import find_separator, read_rows
+from mdlib.reading.layout import find_separator, read_rows
+from mdlib.reading.workbook import read_sheets
 
 MOST_BYTES, MOST_UNZIPPED_BYTES = 10_000_000, 100_000_000
 MOST_ROWS, MOST_COLUMNS, MOST_TITLE_ROWS = 50_000, 2000, 20
@@ -88,25 +87,12 @@ def _text(path: Path) -> Table:
 
 
 def _workbook(path: Path) -> Table:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MOST_UNZIPPED_BYTES:
-                raise DataError(f"it unpacks to more than {MOST_UNZIPPED_BYTES // 10**6} MB.")
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            tables = []
-            for sheet in sheets:
-                # The size that a sheet declares is often wrong.
-                sheet.reset_dimensions()
-                rows = (row[:MOST_COLUMNS] for row in sheet.iter_rows(values_only=True))
-                cells = (["" if value is None else str(value).strip() for value in row] for row in rows)
-                tables.append((sheet.title, [row for row in cells if any(row)]))
-    except DataError:
-        raise
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise DataError(f"it is not a whole .xlsx workbook ({error}).") from None
+    tables = []
+    for title, rows in read_sheets(path, MOST_UNZIPPED_BYTES).items():
+        cells = (
+            ["" if value is None else str(value).strip() for value in row[:MOST_COLUMNS]] for row in rows
+        )
+        tables.append((title, [row for row in cells if any(row)]))
     lists = [pair for pair in tables if any(_header_score(pair[1][i:]) for i in range(MOST_TITLE_ROWS))]
     if len(lists) > 1:
         raise DataError(f"the sheets {[title for title, _ in lists]} each list people. Save one by itself.")

@@ -49,10 +49,12 @@ def em(
     if not tol >= 0:
         raise ValueError(f"tol must be 0 or more; got {tol!r}.")
     trial_tol = max(tol, TRIAL_TOL_PER_ROW * getattr(model, "n_obs", 100))
+    generator = np.random.default_rng(rng)
     fit = best_of(
-        choose_starts(model, start, n_starts, np.random.default_rng(rng)),
-        trial=partial(_climb, model, max_iter=min(max_iter, TRIAL_ITERATIONS), tol=trial_tol),
-        run=partial(_climb, model, max_iter=max_iter, tol=tol),
+        choose_starts(model, start, n_starts, generator),
+        trial=partial(climb, model, max_iter=min(max_iter, TRIAL_ITERATIONS), tol=trial_tol),
+        run=partial(climb, model, max_iter=max_iter, tol=tol),
+        rng=generator,
     )
     if start is None and hasattr(model, "align"):
         fit = replace(fit, params=model.align(fit.params))
@@ -73,7 +75,7 @@ def em_path(model: EMModel[P], start: Any, n_iter: int) -> tuple[P, Floats]:
     return stack(path), np.array([model.loglik(params) for params in path])
 
 
-def _climb(model: EMModel[P], start: P, max_iter: int, tol: float) -> Fit[P]:
+def climb(model: EMModel[P], start: P, max_iter: int, tol: float) -> Fit[P]:
     trace = []
     for params in progress(iterate(model, start), "EM iteration"):
         trace.append(model.loglik(params))

@@ -146,8 +146,11 @@ def with_filled(frame: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
 
 def _filled(column: pd.Series, unknown: Mask, values: Any) -> pd.Series:
     """The column keeps its dtype, unless that cannot hold the values: a mean of counts is not whole."""
-    if column.dtype.kind == "f":
-        values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype))
+    plain = getattr(column.dtype, "numpy_dtype", column.dtype)
+    if plain.kind == "f":
+        values = values.astype(plain)
+    elif plain.kind in "iu":
+        values = values.clip(np.iinfo(plain).min, np.iinfo(plain).max)
     elif is_time(column):
         values = from_days(values, column).array
     cells = column.copy()

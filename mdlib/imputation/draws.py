@@ -21,6 +21,8 @@ from mdlib.models.families.discrete import pick
 DONORS = 5
 # The sd of the noise that a logistic regression implies, in each level's score.
 LEVEL_NOISE = np.pi / 6**0.5
+# A predictor further out than this many sds would swamp the arithmetic. Its logarithm still says how far it is.
+FARTHEST = 1000
 
 Fill = Callable[[Floats], Floats]
 
@@ -88,6 +90,7 @@ def _level_slopes(choice: Choice, design: Floats, outcome: Floats, weights: Floa
     flat, n_levels = np.zeros(design.shape[1]), len(choice.variable.levels)
     if n_levels == 1:
         return flat[:, None]
+    design = design.clip(-FARTHEST, FARTHEST)
     if n_levels == 2:
         return np.column_stack([flat, fit_curve(design, outcome, weights, LOGISTIC, flat)])
     return fit_levels(design, weights * (np.arange(n_levels)[:, None] == outcome)).T

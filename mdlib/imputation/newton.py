@@ -10,9 +10,9 @@ from mdlib.arrays import Floats
 from mdlib.imputation.regression import cross_products
 
 # The prior sd of a slope. It keeps the fit finite when a level is perfectly predicted.
-PRIOR_SD = 2.5
+PRIOR_SD = 3.5
 # Newton's method stops when less than this is left to gain: a small fraction of a standard error.
-CLOSE_ENOUGH = 0.05
+CLOSE_ENOUGH, MOST_STEPS = 0.05, 50
 
 
 class Curve(NamedTuple):
@@ -56,7 +56,8 @@ def fit_curve(design: Floats, outcome: Floats, weights: Floats, curve: Curve, st
 
 def fit_levels(design: Floats, counts: Floats) -> Floats:
     """The (levels, p) slopes of a multinomial regression, where row i has the weight `counts[l, i]` on level l."""
-    weights, totals, prior = counts.sum(axis=0), counts @ design, _prior_precision(design)
+    # What matters is the difference between two levels' slopes, so each has half the prior variance.
+    weights, totals, prior = counts.sum(axis=0), counts @ design, 2 * _prior_precision(design)
 
     def at(slopes: Floats) -> tuple[float, Floats]:
         odds = slopes @ design.T
@@ -94,7 +95,7 @@ def fit_levels(design: Floats, counts: Floats) -> Floats:
 def _newton(at: Callable, direction: Callable, slopes: Floats, design: Floats) -> Floats:
     """`at` gives the loss and the fitted means; `direction` gives the gradient of ℓ, and Newton's step."""
     loss, means = at(slopes)
-    while True:
+    for _ in range(MOST_STEPS):
         gradient, step = direction(slopes, means)
         # A step that barely moves any score leaves little behind it. But while one far-out row still swings, it
         # dominates the curvature and makes the gain look small.
@@ -104,8 +105,9 @@ def _newton(at: Callable, direction: Callable, slopes: Floats, design: Floats) -
             step /= 2
         slopes = slopes + step
         if not np.vdot(gradient, step) > enough:
-            return slopes
+            break
         loss, means = trial
+    return slopes
 
 
 def _prior_precision(design: Floats) -> Floats:

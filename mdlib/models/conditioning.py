@@ -127,9 +127,9 @@ def _invert(blocks: Floats) -> tuple[Floats, Floats]:
     pivots = np.empty(blocks.shape[1:])
     for i, row in enumerate(blocks):
         pivots[i] = row[i]
+        row[i] = -1
         ratios = row / pivots[i]
         blocks -= row[:, None] * ratios
-        ratios[i] = -1 / pivots[i]
         blocks[i] = blocks[:, i] = ratios
     return -blocks, pivots
 

@@ -1,6 +1,7 @@
 """A mixture for mixed, missing and uncertain cells. The cluster label is one more missing value."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from mdlib.parameters import each_field, remember_last
 
 FAMILIES: dict[str, Any] = {"gaussian": Gaussian, "categorical": Categorical, "poisson": Poisson}
 MOST_CLUSTERS = 200
-N_STARTS = 20
+N_STARTS, MOVES_PER_CLUSTER = 20, 3
 # A cluster with fewer individuals than this, in expectation, is empty.
 EMPTY = 1e-6
 
@@ -92,10 +93,26 @@ class Mixture:
             members = (shares + 3 * rng.multinomial(1, chances))[None]
             clusters.append(self.m_step(self._statistics(rough, members)))
             best = np.maximum(best, self._log_joint(self._parts, clusters[-1])[0])
-            surprise = shares * (best[shares > 0].max() - best).clip(0) ** 2
-            chances = surprise / surprise.sum() if surprise.any() else shares
+            chances = _surprise(shares, best)
         params = MixtureParams(*map(np.concatenate, zip(*clusters)))
         return params._replace(weights=params.weights / self.n_clusters)
+
+    def nearby_starts(self, params: MixtureParams, rng: np.random.Generator) -> Iterator[MixtureParams]:
+        """`params` with a cluster that is little needed moved, to split another at a badly explained row."""
+        posteriors, row_logliks = self._own_posteriors(params)
+        # What ℓ would lose if each cluster were taken out, and the others' weights scaled up.
+        needs = self.n_obs * np.log(1 - params.weights + EMPTY) - np.log(1 - posteriors + EMPTY) @ self.counts
+        spare, chances = np.argsort(needs), _surprise(self.counts / self.n_obs, row_logliks)
+        for _ in range(MOVES_PER_CLUSTER * (self.n_clusters - 2)):
+            moved, seed = spare[min(rng.geometric(0.5), len(spare)) - 1], rng.choice(len(chances), p=chances)
+            members = posteriors + EMPTY
+            members[moved] = 0
+            members *= self.counts / members.sum(axis=0)
+            split = members[:, seed].argmax()
+            members[moved] = members[split] / 4
+            members[moved, seed] += members[split].sum() / 4
+            with suppress(DegenerateError):
+                yield self.m_step(self._statistics(params, members))
 
     def row_logliks(self, params: MixtureParams) -> Floats:
         return self._own_posteriors(params)[1].copy()
@@ -185,6 +202,12 @@ class Mixture:
     @remember_last
     def _own_posteriors(self, params: MixtureParams) -> tuple[Floats, Floats]:
         return _normalise(self._log_joint(self._parts, params))
+
+
+def _surprise(shares: Floats, log_densities: Floats) -> Floats:
+    """A chance for each row, which is larger the worse it is explained."""
+    surprise = shares * (log_densities[shares > 0].max() - log_densities).clip(0) ** 2
+    return surprise / surprise.sum() if surprise.any() else shares
 
 
 def _normalise(log_joint: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.linalg.blas import dtrsm
-from scipy.linalg.lapack import dsyev
+from scipy.linalg.lapack import dpotrf, dsyev
 
 from mdlib.arrays import Floats
 from mdlib.data.cells import as_frame, centre_and_scale, columns_of, number_matrix, with_filled
@@ -104,8 +104,8 @@ class MultivariateNormal:
         d, n = len(mean), self.n_obs
         # Bartlett's triangle A has A'A ~ Wishart(n − 1, I). The solver reads only the upper half.
         bartlett = rng.standard_normal((d, d))
-        np.fill_diagonal(bartlett, rng.chisquare(n - 1 - np.arange(d)) ** 0.5)
-        root = dtrsm(1, bartlett, np.linalg.cholesky(n * cov), side=1)
+        np.fill_diagonal(bartlett, [rng.chisquare(n - 1 - j) ** 0.5 for j in range(d)])
+        root = dtrsm(1, bartlett, dpotrf(n * cov, lower=True)[0], side=1)
         return NormalParams(mean + root @ rng.standard_normal(d) / n**0.5, root @ root.T)
 
     def fill(self, params: NormalParams, rng: np.random.Generator | None = None) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from mdlib import (
     rhat,
     sem,
 )
-from mdlib.parameters import flatten
+from mdlib.parameters import average, flatten
 from tests.mdlib.samples import air, holed_levels, holed_normal
 
 OBSERVED = np.random.default_rng(0).normal(1, 1, 50)
@@ -179,3 +179,14 @@ def test_sem_regains_a_poisson_rate_that_was_drawn_as_zero():
     assert model.align(sem(model, start=start, rng=rng).params, best.params).rate == pytest.approx(
         best.params.rate, abs=0.02
     )
+
+
+@pytest.mark.filterwarnings("ignore::mdlib.ConvergenceWarning")
+def test_sem_ends_at_the_maximum_even_where_its_average_falls_short():
+    rng = np.random.default_rng(0)
+    model = CategoricalTable(make_mcar(rng.integers(4, size=(150, 4)).astype(float), 0.5, rng=rng))
+    fit, best = sem(model, rng=rng), em(model, tol=1e-6).loglik
+    assert fit.loglik == pytest.approx(best, abs=0.01) and "then EM" in repr(fit)
+    assert 1 < fit.shortfall == pytest.approx(best - model.loglik(average(fit.draws)), abs=0.01)
+    plain = sem(MODELS[0], rng=rng)
+    assert plain.shortfall == 0 and plain.params.mean == plain.draws.mean.mean()

@@ -1,8 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-from scipy import special, stats
+from scipy import stats
 
 from mdlib import (
     CategoricalTable,
@@ -22,11 +24,10 @@ from mdlib import (
     impute_stochastic,
     interpolate,
     make_mar,
-    make_mcar,
     pool,
     simulate,
 )
-from tests.mdlib.samples import REFERENCES, air, holed_normal, seeds
+from tests.mdlib.samples import air, holed_normal, seeds
 
 FILLERS = {
     "interpolate": interpolate,
@@ -34,6 +35,7 @@ FILLERS = {
     "regression": impute_regression,
     "stochastic": lambda x: impute_stochastic(x, rng=0),
     "chained": lambda x: impute_chained(x, 1, rng=0)[0],
+    "linear": lambda x: impute_chained(x, 1, pmm=False, rng=0)[0],
     "pmm": lambda x: impute_chained(x, 1, pmm=True, rng=0)[0],
     "normal": lambda x: impute_normal(x, 1, rng=0)[0],
 }
@@ -54,9 +56,11 @@ def test_only_the_holes_change_and_a_seed_repeats(name, seed):
 
 @pytest.mark.parametrize("name", FILLERS)
 def test_results_follow_units_and_bad_columns_are_named(name):
-    scale, shift = np.array([1e6, 1, 1, 1]), np.array([0, 1e9, 0, 0])
-    moved = (FILLERS[name](air() * scale + shift) - shift) / scale
-    assert moved.to_numpy() == pytest.approx(FILLERS[name](air()).to_numpy(), abs=1e-2)
+    x = pd.DataFrame(holed_normal(0, d=4))
+    # The default method finds a meaning in 0, so it follows a change of scale only.
+    scale, shift = np.array([1e6, 1, 1e-6, 1]), np.array([0, 1e9 * (name != "chained"), 0, 0])
+    moved = (FILLERS[name](x * scale + shift) - shift) / scale
+    assert moved.to_numpy() == pytest.approx(FILLERS[name](x).to_numpy(), abs=1e-3)
     assert FILLERS[name](air().convert_dtypes()).to_numpy(float) == pytest.approx(
         FILLERS[name](air()).to_numpy()
     )
@@ -86,7 +90,7 @@ def test_regression_on_a_category_gives_group_means_and_noise_restores_the_sprea
     assert stats.kstest(noise, stats.norm(0, (frame["age"] - means).std()).cdf).pvalue > 1e-4
 
 
-@pytest.mark.parametrize("method", [impute_chained, impute_normal])
+@pytest.mark.parametrize("method", [partial(impute_chained, pmm=False), impute_normal])
 def test_proper_imputations_follow_the_posterior_predictive(method):
     x = holed_normal(0, n=9, d=2, rate=0)
     x[-1] = [6, np.nan]
@@ -124,29 +128,6 @@ def test_imputation_from_fitted_models():
     assert conditional_mean(fit).mean().tolist() == pytest.approx(fit.params.mean, rel=1e-5)
 
 
-@pytest.mark.parametrize("reference", REFERENCES["pooling"]["results"])
-def test_pooling_agrees_with_mice(reference):
-    estimates, variances = REFERENCES["pooling"]["estimates"], REFERENCES["pooling"]["variances"]
-    pooled = pool(estimates, variances, df_complete=reference["df_complete"])
-    assert pooled[:6] == pytest.approx(
-        [reference[key] for key in ("estimate", "total", "df", "fmi", "within", "between")]
-    )
-    assert pooled.interval() == pytest.approx(
-        stats.t.interval(0.95, reference["df"], 2.1, reference["total"] ** 0.5)
-    )
-    several = pool(pd.DataFrame({"a": estimates, "b": 1.0}), np.column_stack([variances] * 2))
-    assert several.df == pytest.approx([4 / reference["lambda"] ** 2, np.inf])
-    assert list(several.table().index) == ["a", "b"] and several.table().notna().all(axis=None)
-
-
-@pytest.mark.parametrize(
-    "arguments", [([1], [1]), ([1, 2], [1]), ([1, np.nan], [1, 1]), ([1, 2], [1, -1]), ([1, 1], [0, 0])]
-)
-def test_pooling_refuses_what_it_cannot_pool(arguments):
-    with pytest.raises(DataError):
-        pool(*arguments)
-
-
 def test_simulation_scores_a_known_method():
     def shifted(x, rng):
         x += 0.1
@@ -176,29 +157,6 @@ def test_mean_matching_on_categories_is_neither_noisier_nor_surer_than_it_should
     tables = impute_chained(frame.assign(y=frame["y"] + 5 * (frame["group"] == "a")), 200, pmm=True, rng=0)
     own = [table["y"][::2] for table in tables]
     assert pool([y.mean() for y in own], [y.sem() ** 2 for y in own]).fmi == pytest.approx(0.5, abs=0.1)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_rounding_error_does_not_change_what_a_seed_imputes(seed):
-    """Another processor or SciPy rounds differently, and a lesson must give the same numbers there."""
-    rng = np.random.default_rng(seed)
-    holed = make_mcar(datasets.prostate(), 0.3, rng=rng)
-    measured = holed.select_dtypes(float).columns
-    nudged = holed.assign(**holed[measured] * (1 + 1e-14 * rng.normal(size=(502, len(measured)))))
-    first, second = (impute_chained(table, 1, rng=0)[0] for table in (holed, nudged))
-    pd.testing.assert_frame_equal(first, second)
-
-
-@given(seeds)
-def test_the_logistic_fit_solves_its_score_equations(seed):
-    rng = np.random.default_rng(seed)
-    design = np.column_stack([np.ones(80), rng.normal(size=(80, 2)), np.eye(2)[rng.integers(2, size=80)]])
-    levels = np.r_[0:3, (design[3:, 1] > 0)]  # one level is rare, and the others are all but separated
-    counts = rng.exponential(size=(80, 1)) * np.eye(3)[levels]
-    slopes = fit_logistic(design, counts)
-    expected = counts.sum(axis=1, keepdims=True) * special.softmax(design @ slopes, axis=1)
-    pull_of_prior = np.vstack([np.zeros(3), slopes[1:]]) / LOGISTIC_PRIOR_SD**2
-    assert design.T @ (counts - expected) == pytest.approx(pull_of_prior, abs=1e-4)
 
 
 def test_a_column_with_one_level_is_filled_with_it():

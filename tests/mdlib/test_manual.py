@@ -1,5 +1,8 @@
 import doctest
+import re
 from pathlib import Path
+
+import pytest
 
 import mdlib
 
@@ -14,6 +17,19 @@ def test_the_reference_pages_examples_run(tmp_path, monkeypatch):
     assert result.attempted > 30 and result.failed == 0
 
 
-def test_the_page_mentions_every_public_function():
-    text = PAGE.read_text("utf-8")
-    assert [name for name in mdlib.__all__ if name not in text and not name.endswith("Params")] == []
+def undocumented(names, text):
+    """The names that the page never shows as code, whole: `em`, `em(model)` or `mdlib.em`, but not `sem`."""
+    spans = re.findall(r"`([^`\n]+)`", re.sub(r"(?s)```.*?```", "", text))
+    shown = {match[1] for span in spans if (match := re.match(r"(?:mdlib\.)?(\w+)(\(|$)", span))}
+    return sorted(set(names) - shown)
+
+
+def test_the_page_mentions_every_public_name():
+    names = [name for name in mdlib.__all__ if not name.endswith("Params")]
+    assert undocumented(names, PAGE.read_text("utf-8")) == []
+
+
+@pytest.mark.parametrize("name", ["em", "pool", "icl", "patterns"])
+def test_a_name_that_the_page_drops_is_noticed(name):
+    without = re.sub(rf"`{name}\b", "`other", PAGE.read_text("utf-8"))
+    assert name in without and undocumented([name], without) == [name]

@@ -231,3 +231,21 @@ def test_identifiers_and_unknown_levels_are_named():
     model = Mixture(mixed(0), 2, POISSON)
     with pytest.raises(DataError, match="'colour', row 0: 'pink' is not among the levels"):
         model.labels(model.start(), mixed(0).assign(colour="pink"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_start_with_one_cluster_out_of_place_is_mended(seed):
+    rng = np.random.default_rng(seed)
+    centres = 8.0 * np.array(list(np.ndindex(4, 2)))
+    model = Mixture(make_mcar(rng.normal(centres.repeat(60, axis=0)), 0.05, rng=rng), 8)
+    true = {"weights": np.full(8, 1 / 8), "mean": centres, "sd": np.ones((8, 2))}
+    # Two clusters share the first group, and one straddles the last two.
+    trap = true | {"mean": np.vstack([centres[:6], [[24, 4], [0.5, 0.5]]])}
+    best = em(model, start=true, tol=1e-3).loglik
+    assert em(model, start=trap, tol=1e-3).loglik < best - 20
+    assert em(model, start=trap, n_starts=2, tol=1e-3, rng=rng).loglik > best - 0.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_default_finds_the_best_known_three_clusters_of_faithful(seed):
+    assert em(Mixture(datasets.faithful(), 3), rng=seed).loglik == pytest.approx(-1127.007519, abs=1e-4)

@@ -6,6 +6,7 @@ from scipy import stats
 
 from mdlib import DataError, MultivariateNormal, datasets, em, little_test, patterns, standard_errors
 from mdlib.models import conditioning
+from mdlib.parameters import flatten
 from tests.mdlib.samples import REFERENCES, air, holed_normal, seeds
 
 
@@ -135,3 +136,33 @@ def test_bad_columns_are_named(b, message):
 def test_bad_tables_are_refused(x, message):
     with pytest.raises(DataError, match=message):
         MultivariateNormal(x)
+
+
+def test_drawing_a_pattern_s_statistics_is_drawing_its_rows():
+    """Against rows drawn one by one, by the textbook formula."""
+    rng, x = np.random.default_rng(0), holed_normal(0, n=40, d=3, rate=0)
+    x[:9, 1:], x[9:25, 0], x[25:27, 2] = np.nan, np.nan, np.nan
+    model = MultivariateNormal(x)
+    mean, cov = params = model.random_start(rng)
+    filled = np.tile(x, (3000, 1, 1))
+    for i, m in enumerate(np.isnan(x[:27])):
+        slopes = np.linalg.solve(cov[np.ix_(~m, ~m)], cov[np.ix_(~m, m)])
+        spread = cov[np.ix_(m, m)] - cov[np.ix_(m, ~m)] @ slopes
+        filled[:, i, m] = rng.multivariate_normal(mean[m] + (x[i, ~m] - mean[~m]) @ slopes, spread, 3000)
+    slow = np.array([flatten([table.mean(axis=0), np.cov(table.T, ddof=0)]) for table in filled])
+    fast = np.array([flatten(model.draw_missing(params, rng)) for _ in filled])
+    mixes = np.column_stack([np.eye(12), rng.normal(size=(12, 8))])
+    assert stats.ks_2samp(slow @ mixes, fast @ mixes).pvalue.min() > 1e-4
+
+
+def test_rows_with_many_holes_and_with_few_are_conditioned_alike():
+    x = holed_normal(0, n=300, d=16, rate=np.linspace(0, 0.9, 300)[:, None])
+    model = MultivariateNormal(x)
+    mean, cov = params = model.random_start(np.random.default_rng(0))
+    expected = [
+        stats.multivariate_normal(mean[o], cov[np.ix_(o, o)]).logpdf(row[o])
+        for row, o in zip(model.x, ~np.isnan(model.x))
+    ]
+    assert model.row_logliks(params) == pytest.approx(expected) and model.loglik(params) == pytest.approx(
+        sum(expected)
+    )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdlib import DataError, read_table
-from mdlib.data import reading
+from mdlib.reading import table
 
 CLEAN = """height,colour,children,drinks
 1.5,?,5,beer > soda > water
@@ -55,6 +55,7 @@ def read(tmp_path):
         "," + CLEAN.replace("\n", "\n,"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Skipped 1 row")
 def test_a_file_as_people_save_it_gives_the_clean_result(read, text):
     pd.testing.assert_frame_equal(read(text), EXPECTED)
 
@@ -113,6 +114,63 @@ def test_options_settle_what_is_ambiguous(read):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_BYTES", 10)
+    monkeypatch.setattr(table, "MOST_BYTES", 10)
     with pytest.raises(DataError, match="larger than the limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'age\n""\n31\n""\n""\n45\n',
+        "age\n\n31\n\n\n45\n\n\n",
+        "age\r\nNA\r\n31\r\n\r\n?\r\nna\r\n45\r\n",
+        '"age"\r\r\n""\r\r\n31\r\r\n""\r\r\n""\r\r\n45\r\r\n',
+        "age,\n,\n31,\n,\n,\n45,\n",
+    ],
+)
+def test_one_column_keeps_its_holes(read, text):
+    pd.testing.assert_frame_equal(read(text), pd.DataFrame({"age": [np.nan, 31, np.nan, np.nan, 45]}))
+
+
+@given(st.lists(st.sampled_from([np.nan, 1.5, -2]), max_size=6), st.integers(1, 3))
+def test_rows_with_nothing_observed_come_back(tmp_path_factory, values, width):
+    path = tmp_path_factory.mktemp("saved") / "table.csv"
+    frame = pd.DataFrame(dict.fromkeys("abc"[:width], [0.5, *values]))
+    frame.to_csv(path, index=False)
+    pd.testing.assert_frame_equal(read_table(path, keep_empty=True if width > 1 else None), frame)
+
+
+def test_rows_of_empty_cells_are_not_skipped_without_a_word(read):
+    with pytest.warns(UserWarning, match="Skipped 1 row.*line 3.*keep_empty=True"):
+        assert read("a,b\n1,2\n,\n3,4\n,\n")["a"].tolist() == [1, 3]
+    assert read("a\n1\n\n3\n", keep_empty=False)["a"].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "date", ["05.03.2024", "5.3.24", "05/03/2024", "2024-03-05", "05.03.2024 14:30", "14:30"]
+)
+def test_dates_stay_text(read, date):
+    frame = read(f"visit;weight\n{date};70,5\n;81\n")
+    assert frame["visit"][0] == date and frame["weight"].tolist() == [70.5, 81]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1,oops", r"'b', row 3001 \(line 3003\)"),
+        ("1", "Line 3003 has 1 cells"),
+        ("1,2,3", "Line 3003 has 3 cells"),
+        ('1,"x\n2,"y', "quotation mark"),
+    ],
+)
+def test_a_fault_deep_in_a_long_file_is_found(read, row, message):
+    with pytest.raises(DataError, match=message):
+        read("Title\na,b\n" + "1.5,2\n" * 3000 + row + "\n" + "1.5,2\n" * 9)
+
+
+def test_a_decimal_mark_that_first_shows_deep_in_a_file_is_found(read):
+    assert read("a;b\n" + "1.234;2\n" * 3000 + "1;2,5\n").iloc[[0, -1]].to_numpy().tolist() == [
+        [1234, 2],
+        [1, 2.5],
+    ]

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from mdlib.data.times import WRITTEN
+
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 
 _GAPS = " \u00a0\u202f'’"
@@ -29,8 +31,8 @@ def number(text: str, decimal: str) -> int | float | None:
 
 
 def resembles_number(text: str) -> bool:
-    """Such as 12%, $5 or <0.1: a number that was not written as one."""
-    return len(text) < 40 and bool(_WITH_UNIT.fullmatch(text))
+    """Such as 12%, $5 or <0.1: a number that was not written as one. 05.03.2024 is a date."""
+    return len(text) < 40 and bool(_WITH_UNIT.fullmatch(text)) and not WRITTEN.fullmatch(text)
 
 
 def _ends(text: str) -> list[str]:
