@@ -28,9 +28,17 @@ def calls(n, folder):
     """A patient's table of eight skewed, bounded, count and text columns, each 15% missing, and fits to it."""
     rng = np.random.default_rng(n)
     z = rng.normal(size=(8, n)) + rng.normal(size=n) / 2 + 1.5 * rng.integers(3, size=n)
-    columns = [60 + 8 * z[0], np.exp(z[1] / 2), 100 / (1 + np.exp(-z[2] / 2)), z[3], rng.poisson(np.exp(z[4] / 3))]
+    columns = [
+        60 + 8 * z[0],
+        np.exp(z[1] / 2),
+        100 / (1 + np.exp(-z[2] / 2)),
+        z[3],
+        rng.poisson(np.exp(z[4] / 3)),
+    ]
     full = pd.DataFrame(dict(zip(["age", "lab", "share", "score", "visits"], columns)))
-    full = full.assign(smoker=z[5] > 2, stage=pd.cut(z[6], 4, labels=list("abcd")), site=pd.cut(z[7], 6).astype(str))
+    full = full.assign(
+        smoker=z[5] > 2, stage=pd.cut(z[6], 4, labels=list("abcd")), site=pd.cut(z[7], 6).astype(str)
+    )
     mixed = mdlib.make_mcar(full.convert_dtypes(convert_floating=False), 0.15, rng=rng)
     numbers, levels = mixed.iloc[:, :5].astype(float), mixed.iloc[:, 5:]
     wages = full.iloc[:, :4].assign(score=full["score"].where(z[0] + z[3] / 2 + rng.normal(size=n) > 1))
@@ -52,7 +60,10 @@ def calls(n, folder):
         if name != "Mixture":
             yield f"gibbs({name})", lambda: mdlib.gibbs(model(), rng=0)
         for method in ("observed", "sandwich", "bootstrap"):
-            yield f"standard_errors({name}, {method!r})", lambda: mdlib.standard_errors(fit(name), method, rng=0)
+            yield (
+                f"standard_errors({name}, {method!r})",
+                lambda: mdlib.standard_errors(fit(name), method, rng=0),
+            )
         yield f"conditional_mean({name})", lambda: mdlib.conditional_mean(fit(name))
         yield f"conditional_draw({name})", lambda: mdlib.conditional_draw(fit(name))
     estimates = rng.normal(size=(20, 10))
@@ -78,7 +89,10 @@ def calls(n, folder):
     arguments |= {getattr(mdlib, name): (numbers,) for name in on_numbers.split()}
     arguments |= {mdlib.delete_columns: (mixed, 0.5)}
     for function, given in arguments.items():
-        yield type(getattr(function, "__self__", None)).__name__.replace("NoneType", function.__name__), lambda: function(*given)
+        yield (
+            type(getattr(function, "__self__", None)).__name__.replace("NoneType", function.__name__),
+            lambda: function(*given),
+        )
     yield "covariance", lambda: mdlib.covariance(fit("MultivariateNormal"))
     yield "regression", lambda: mdlib.regression(fit("MultivariateNormal"), "score")
     yield "icl", lambda: mdlib.icl(fit("Mixture"))

@@ -79,7 +79,7 @@ def _run(model: SEMModel[P], n_iter: int, burn_in: int, rng: np.random.Generator
     kept = path[1 + burn_in :]
     if align := getattr(model, "align", None):
         # Clusters may swap labels along the chain, and averaging across a swap would blend them.
-        kept = [align(params, kept[0]) for params in kept]
-        centre = align(average(stack(kept)))
-        kept, path = ([align(params, centre) for params in part] for part in (kept, path))
+        centre = align(average(stack(align(params, kept[0]) for params in kept[:: 1 + len(kept) // 100])))
+        path = [align(params, centre) for params in path]
+        kept = path[1 + burn_in :]
     return SEMFit(model, average(stack(kept)), stack(path), stack(kept))

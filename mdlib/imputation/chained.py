@@ -69,41 +69,37 @@ def run_chains(
     plan: Plan, steps: list[Step], n_chains: int, n_iter: int | None, rng: np.random.Generator
 ) -> tuple[list[Floats], Floats]:
     """Each chain's last values; and the mean of each column's imputed cells, with axes (column, chain, sweep)."""
-    n_sweeps = FEWEST_SWEEPS if n_iter is None else require_count("n_iter", n_iter)
-    n_sweeps = n_sweeps if len(steps) > 1 else 1
-    states = [start(plan, plan.values, rng) for _ in range(n_chains)]
+    sweeps = range(FEWEST_SWEEPS if n_iter is None else require_count("n_iter", n_iter))
+    sweeps = sweeps if len(steps) > 1 else range(1)
+    states = [_start(plan, rng) for _ in range(n_chains)]
     means = np.empty((len(plan.values), n_chains, 0))
     while True:
-        more = [_sweep(plan, steps, values, n_sweeps, rng) for values in progress(states, "Imputation")]
+        more = [_sweep(plan, steps, values, sweeps, rng) for values in progress(states, "Imputation")]
         means = np.concatenate([means, np.stack(more, axis=1)], axis=2)
-        # Each further round doubles the length of the chains.
-        n_sweeps = means.shape[2]
-        if n_iter is not None or n_sweeps in (1, MOST_SWEEPS):
+        if n_iter is not None or sweeps.stop in (1, MOST_SWEEPS):
             return states, means
-        if is_long_enough(n_chains, n_sweeps) and max(map(rhat, means)) <= MIXED:
+        if is_long_enough(n_chains, sweeps.stop) and max(map(rhat, means)) <= MIXED:
             return states, means
+        sweeps = range(sweeps.stop, 2 * sweeps.stop)
 
 
-def start(plan: Plan, values: Floats, rng: np.random.Generator) -> Floats:
-    """A copy of `values`, with a random observed value in each hole."""
-    values = values.copy()
+def _start(plan: Plan, rng: np.random.Generator) -> Floats:
+    """The values, with a random observed value in each hole."""
+    values = plan.values.copy()
     for variable, own in zip(plan.variables, values):
         holes = np.isnan(own)
         own[holes] = rng.choice(variable.seen, holes.sum())
     return values
 
 
-def _sweep(plan: Plan, steps: list[Step], values: Floats, n_sweeps: int, rng: np.random.Generator) -> Floats:
+def _sweep(plan: Plan, steps: list[Step], values: Floats, sweeps: range, rng: np.random.Generator) -> Floats:
     """This loop is the whole algorithm. It updates `values`, and returns the (column, sweep) imputed means."""
-    terms, means = plan.terms(values), np.zeros((len(values), n_sweeps))
-    n_missing = plan.missing.sum(axis=1, keepdims=True).clip(1)
-    for sweep in range(n_sweeps):
+    terms, totals = plan.terms(values), np.zeros((len(values), len(sweeps)))
+    for sweep in sweeps:
         for step in steps:
-            j = step.column
-            draw = learn_draws(
-                plan.choices[j], step.design(terms, step.learn), values[j, step.learn], step.groups, rng
-            )
+            j, rows = step.column, step.learn if sweep else step.learn_first
+            draw = learn_draws(plan.choices[j], step.design(terms, rows), values[j, rows], step.groups, rng)
             drawn = draw(step.design(terms, step.fill))
             step.store(drawn, plan, values, terms)
-            means[j, sweep] += drawn.sum()
-    return means / n_missing
+            totals[j, sweep - sweeps.start] += drawn.sum()
+    return totals / plan.missing.sum(axis=1, keepdims=True).clip(1)

@@ -1,7 +1,7 @@
 """Poisson, logistic and multinomial regression. A design's first column is ones."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
@@ -44,9 +44,9 @@ def fit_curve(design: Floats, outcome: Floats, weights: Floats, curve: Curve, st
     def at(slopes: Floats) -> tuple[float, Floats]:
         means = curve.mean(design @ slopes)
         rest = (1 - outcome) * np.log(1 - means) if curve.is_capped else -means
-        return prior @ slopes**2 / 2 - weights @ (outcome * np.log(means) + rest), means
+        return float(prior @ slopes**2 / 2 - weights @ (outcome * np.log(means) + rest)), means
 
-    def direction(slopes: Floats, means: Floats) -> tuple[Floats, Floats]:
+    def direction(slopes: Floats, means: Floats) -> tuple[Floats, Any]:
         pull = weights * (slope := curve.slope(means)) / curve.variance(means)
         gradient = (pull * (outcome - means)) @ design - prior * slopes
         return gradient, np.linalg.solve(cross_products(design, pull * slope) + np.diag(prior), gradient)

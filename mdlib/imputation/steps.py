@@ -32,6 +32,7 @@ class Step(NamedTuple):
     predictors: list[int]
     without: list[int]  # the twins that those rows lack
     learn: Ints
+    learn_first: Ints  # in the first sweep
     fill: Ints
     terms: Ints
     groups: list[Groups]
@@ -69,7 +70,7 @@ def make_steps(plan: Plan, new_holes: Mask | None = None) -> Iterator[Step]:
                     later = block[i + 1 :][holes[i + 1 :]] if rank < most_patterns else []
                     rows_without.setdefault(tuple(later), []).append(rows)
             for without, parts in rows_without.items():
-                yield _step(plan, j, list(without), np.sort(np.concatenate(parts)))
+                yield _step(plan, j, block, list(without), np.sort(np.concatenate(parts)))
 
 
 def _twins(plan: Plan, order: Ints) -> list[Ints]:
@@ -83,7 +84,7 @@ def _twins(plan: Plan, order: Ints) -> list[Ints]:
     return [order[labels == label] for label in dict.fromkeys(labels)]
 
 
-def _step(plan: Plan, j: int, without: list[int], fill: Ints) -> Step:
+def _step(plan: Plan, j: int, block: Ints, without: list[int], fill: Ints) -> Step:
     used = plan.predictors(j, without)
     terms = np.concatenate([[0], *(plan.spans[k] for k in used)])
     groups = [
@@ -93,7 +94,9 @@ def _step(plan: Plan, j: int, without: list[int], fill: Ints) -> Step:
     ]
     # A cell that was drawn from an observed twin is learnt from too, since that twin may be why it is missing.
     learn = np.flatnonzero(~plan.missing[[j, *without]].all(axis=0))
-    return Step(j, used, without, learn, fill, terms, groups)
+    # At first a twin's holes hold random values, which would blur a close tie for many sweeps.
+    real = learn[~plan.missing[np.intersect1d(block, used)].any(axis=0)[learn]]
+    return Step(j, used, without, learn, real if len(real) > 5 * len(terms) else learn, fill, terms, groups)
 
 
 def summarise(plan: Plan, steps: list[Step]) -> pd.DataFrame:

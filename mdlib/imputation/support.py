@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdlib.arrays import Floats
+from mdlib.arrays import Floats, Ints
 
 # The values stop at an edge, and have not just thinned out, if this many were to be expected one step past it.
 ABRUPT = 3
@@ -36,12 +36,8 @@ class Support:
 
     def __str__(self) -> str:
         kind = "whole numbers" if self.is_whole else "numbers"
-        low, high = (f" {word} {end:g}" * bool(np.isfinite(end)) for word, end in self._ends)
-        return kind + low + high
-
-    @property
-    def _ends(self) -> list[tuple[str, float]]:
-        return [("from", self.low), ("up to", self.high)]
+        ends = {"from": self.low, "up to": self.high}
+        return " ".join([kind, *(f"{word} {end:g}" for word, end in ends.items() if np.isfinite(end))])
 
     def nearby(self, values: Floats, chances: Floats | float) -> Floats:
         """A possible value beside each of `values`. Uniform `chances` keep the mean; 0.5 gives the nearest."""
@@ -57,6 +53,6 @@ class Support:
         return np.where(values <= self.low, least, np.where(values >= self.high, most, values))
 
 
-def _stops(counts: Floats) -> bool:
+def _stops(counts: Ints) -> bool:
     """`counts` run inwards from an edge. Carry their decline one step further out."""
     return len(counts) == 1 or counts[0] * min(1, counts[0] / counts[1]) >= ABRUPT

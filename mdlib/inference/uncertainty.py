@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mdlib.algorithms.em import em
+from mdlib.algorithms.leaps import leap_towards_maximum
 from mdlib.arrays import Floats, Seed
 from mdlib.errors import DataError, require_count
 from mdlib.inference.information import differences, invert, observed_information
@@ -21,6 +22,8 @@ MOST_PARAMETERS, MOST_ENTRIES = 1000, 5000
 STEP = 2.0**-10
 # Leaves each estimate within about a thousandth of a standard error, far below the bootstrap's own noise.
 RESAMPLE_TOL = 1e-6
+# A fit that took this many EM iterations is slow enough for leaps to pay.
+SLOW = 40
 # Past this share, leaving out the resamples that have no estimate would distort the spread.
 MOST_FAILURES = 0.05
 
@@ -99,17 +102,20 @@ def _from_curvature(fit: Estimate, sandwich: bool) -> Floats:
     if sandwich:
         scores = differences(lambda vector: model.row_logliks(model.from_vector(vector)), top, steps)
         scores *= np.sqrt(getattr(model, "counts", np.ones(1)))[:, None]
-        root = root @ root.T @ np.linalg.qr(scores, mode="r").T
+        root = root @ root.T @ np.transpose(np.linalg.qr(scores, mode="r"))
     return slopes @ root
 
 
 def _bootstrap(fit: Estimate, n_resamples: int, rng: np.random.Generator) -> Floats:
     model = fit.model
     require(model, Resamplable, "The bootstrap")
+    is_slow = hasattr(model, "to_vector") and getattr(fit, "n_iter", SLOW) >= SLOW
     estimates, failures = [], []
     for _ in progress(range(n_resamples), "Resample"):
         try:
-            params = em(model.resample(rng), start=fit.params, tol=RESAMPLE_TOL).params
+            other = model.resample(rng)
+            start = leap_towards_maximum(other, fit.params, 100 * RESAMPLE_TOL) if is_slow else fit.params
+            params = em(other, start=start, tol=RESAMPLE_TOL).params
             estimates.append(flatten(model.align(params, fit.params) if hasattr(model, "align") else params))
         except DataError as error:
             failures.append(error)

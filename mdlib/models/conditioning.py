@@ -13,7 +13,7 @@ To draw, add noise of covariance P to P x: multiplied by C, it has the covarianc
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
@@ -119,7 +119,7 @@ def _whitening(cov: Floats) -> Floats:
     return dtrtri(root, lower=True)[0]
 
 
-def _invert(blocks: Floats) -> tuple[Floats, Floats]:
+def _invert(blocks: Floats) -> tuple[Any, Floats]:
     """The inverses of (k, k, g) blocks; and (k, g) pivots, whose product is each one's determinant."""
     if len(blocks) > MOST_SWEPT:
         return np.linalg.inv(blocks.T).T, np.linalg.cholesky(blocks.T).diagonal(axis1=1, axis2=2).T ** 2

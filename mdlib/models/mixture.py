@@ -124,8 +124,12 @@ class Mixture:
         return self._statistics(params, self._own_posteriors(params)[0] * self.counts)
 
     def draw_missing(self, params: MixtureParams, rng: np.random.Generator) -> tuple[Floats, list[Any]]:
-        members = rng.multinomial(self.counts, self._own_posteriors(params)[0].T).T.astype(float)
-        return self._statistics(params, members, rng)
+        posteriors = self._own_posteriors(params)[0]
+        if self.counts.max() > 1:
+            members = rng.multinomial(self.counts, posteriors.T).T
+        else:
+            members = (np.arange(self.n_clusters)[:, None] == pick(posteriors.T, rng)) * self.counts
+        return self._statistics(params, members.astype(float), rng)
 
     def m_step(self, statistics: tuple[Floats, list[Any]]) -> MixtureParams:
         sizes, by_family = statistics
@@ -157,7 +161,7 @@ class Mixture:
         if reference is None:
             order = np.argsort(-params.weights, kind="stable")
         else:
-            shared = (self.posteriors(reference).T * self.counts) @ self.posteriors(params)
+            shared = self._reference_posteriors(reference) * self.counts @ self._own_posteriors(params)[0].T
             order = linear_sum_assignment(shared, maximize=True)[1]
         return each_field(lambda field: field[order], params)
 
@@ -198,6 +202,11 @@ class Mixture:
         if params.weights.min() <= 0 or (params.sd <= 0).any():
             raise ValueError("A mixture's weights and standard deviations must be positive.")
         return sum((part.log_densities(params) for part in parts), np.log(params.weights)[:, None])
+
+    @remember_last
+    def _reference_posteriors(self, params: MixtureParams) -> Floats:
+        """Remembered apart, since many θ are aligned to one reference."""
+        return self._own_posteriors(params)[0]
 
     @remember_last
     def _own_posteriors(self, params: MixtureParams) -> tuple[Floats, Floats]:

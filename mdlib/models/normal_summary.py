@@ -29,7 +29,7 @@ class Summary:
         for mask, size, end in zip(groups.masks[large], groups.sizes[large], ends[large]):
             rows = np.ones((1 + np.sum(~mask), size))
             rows[1:] = (x.take(groups.order[end - size : end], axis=0) - centre).T[~mask]
-            triangle = np.linalg.qr(rows.T, mode="r")
+            triangle = np.asarray(np.linalg.qr(rows.T, mode="r"))
             pieces.append(np.full((len(triangle), d), np.nan))
             pieces[-1][:, ~mask] = triangle[:, 1:]
             intercepts.append(triangle[:, 0])

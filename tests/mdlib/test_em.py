@@ -5,8 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdlib import CategoricalTable, ConvergenceWarning, MultivariateNormal, NormalMean, datasets, em, em_path
+from mdlib import (
+    CategoricalTable,
+    ConvergenceWarning,
+    Mixture,
+    MultivariateNormal,
+    NormalMean,
+    datasets,
+    em,
+    em_path,
+)
 from mdlib import progress as progress_module
+from mdlib.algorithms.leaps import leap_towards_maximum
 from tests.mdlib.samples import air, holed_levels, holed_normal, seeds
 
 OBSERVED = np.array([0.3, 1.9, -0.4, 2.2, 1.0])
@@ -95,3 +105,13 @@ def test_only_long_runs_show_progress(monkeypatch, capsys):
     assert re.fullmatch(r"Letter 3 of 3, in \d+ s\n", capsys.readouterr().err.split("\r")[-1])
     em(NormalMean(OBSERVED, 3))
     assert "EM iteration" in capsys.readouterr().err
+
+
+def test_leaps_end_at_the_maximum_that_em_reaches_slowly():
+    rng = np.random.default_rng(0)
+    model = Mixture(rng.normal(np.repeat([0, 2.5], 150)), 2)
+    slow = em(model, n_starts=1)
+    assert slow.n_iter > 100
+    assert model.loglik(leap_towards_maximum(model, model.start(), 1e-9)) == pytest.approx(
+        slow.loglik, abs=1e-6
+    )

@@ -76,5 +76,9 @@ def _normalised(log_probs: Floats) -> Floats:
 
 def pick(chances: Floats, rng: np.random.Generator) -> Any:
     """One position for each row of `chances`."""
-    totals = chances.cumsum(axis=1)
-    return (totals < rng.random((len(totals), 1)) * totals[:, -1:]).sum(axis=1)
+    # Whole columns are added at a time: NumPy is slow along rows this short.
+    left, picks = rng.random(len(chances)) * sum(chances.T), np.zeros(len(chances), dtype=np.intp)
+    for column in chances.T[:-1]:
+        left -= column
+        picks += left > 0
+    return picks
