@@ -1,6 +1,6 @@
 """How often a 95% interval holds the truth after `impute_chained`, and after R's mice, both with their defaults.
 
-Usage: python benchmarks/coverage.py [RUNS]. It needs Rscript, with mice. docs/mdlib.md describes the settings.
+Usage: python benchmarks/coverage.py [RUNS]. It needs Rscript, with mice. docs/imputation.md describes the settings.
 """
 
 import os

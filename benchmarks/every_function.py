@@ -1,6 +1,7 @@
 """Time every public function of `mdlib`, on a small table and a large one, slowest first.
 
 Usage: python benchmarks/every_function.py [WORD] runs only the calls whose names hold WORD.
+The bootstrap has 100 resamples, and the workbook at most 5,000 rows. All else has its defaults.
 """
 
 import os
@@ -62,7 +63,7 @@ def calls(n, folder):
         for method in ("observed", "sandwich", "bootstrap"):
             yield (
                 f"standard_errors({name}, {method!r})",
-                lambda: mdlib.standard_errors(fit(name), method, rng=0),
+                lambda: mdlib.standard_errors(fit(name), method, 100, rng=0),
             )
         yield f"conditional_mean({name})", lambda: mdlib.conditional_mean(fit(name))
         yield f"conditional_draw({name})", lambda: mdlib.conditional_draw(fit(name))
@@ -80,8 +81,6 @@ def calls(n, folder):
         mdlib.simulate: (lambda rng: rng.normal(size=n), {"mean": lambda x, _: (x.mean(), -1, 1)}, 0),
         mdlib.em_path: (models["MultivariateNormal"](), None, 100),
         plots.plot_patterns: (mixed,),
-        NormalImputer().fit_transform: (numbers,),
-        ChainedImputer().fit_transform: (mixed,),
     }
     on_mixed = "delete_rows impute_mean impute_chained missing_mask patterns"
     on_numbers = "impute_normal impute_regression impute_stochastic interpolate little_test"
@@ -89,10 +88,9 @@ def calls(n, folder):
     arguments |= {getattr(mdlib, name): (numbers,) for name in on_numbers.split()}
     arguments |= {mdlib.delete_columns: (mixed, 0.5)}
     for function, given in arguments.items():
-        yield (
-            type(getattr(function, "__self__", None)).__name__.replace("NoneType", function.__name__),
-            lambda: function(*given),
-        )
+        yield function.__name__, lambda: function(*given)
+    yield "NormalImputer", lambda: NormalImputer().fit_transform(numbers)
+    yield "ChainedImputer", lambda: ChainedImputer().fit_transform(mixed)
     yield "covariance", lambda: mdlib.covariance(fit("MultivariateNormal"))
     yield "regression", lambda: mdlib.regression(fit("MultivariateNormal"), "score")
     yield "icl", lambda: mdlib.icl(fit("Mixture"))

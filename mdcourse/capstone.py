@@ -10,6 +10,7 @@ import pandas as pd
 
 from mdlib import DataError, read_table
 from mdlib.data.levels import is_categorical
+from mdlib.data.times import is_time
 from mdlib.imputation.design import Variable
 from mdlib.imputation.regression import least_squares
 
@@ -129,9 +130,11 @@ def _why_unusable(column: pd.Series) -> str:
         return "has intervals, sets or ranks, which chained imputation does not take"
     if seen.nunique() < 2 or len(seen) < FEWEST_ROWS // 2:
         return "is constant, or nearly empty"
+    if is_time(column):
+        return "holds dates or times"
     if is_categorical(column):
         n_texts = seen.nunique()
-        return f"has {n_texts:,} different texts, like names or dates" if n_texts > MOST_LEVELS else ""
+        return f"has {n_texts:,} different texts, like names" if n_texts > MOST_LEVELS else ""
     if np.isinf(seen).any():
         return "has an infinite value"
     return "just numbers the rows" if (column.diff()[1:] == 1).all() else ""

@@ -9,7 +9,17 @@ from mdcourse.cells import read_notebook
 from mdcourse.errors import CourseError
 from mdcourse.release.web_page import links_to_pages, write_page
 
-PAGES = ["running", "teaching", "grading", "grading-rules", "mdlib", "lectures", "benchmarks", "authoring"]
+PAGES = [
+    "running",
+    "teaching",
+    "grading",
+    "grading-rules",
+    "mdlib",
+    "imputation",
+    "lectures",
+    "benchmarks",
+    "authoring",
+]
 LINKED_FILES = ["LICENSE", "hub/jupyterhub_config.py", "mdlib/protocols.py", "mdlib/data/files/README.md"]
 SETTINGS = {
     "project": "Missing data",

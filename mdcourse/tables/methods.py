@@ -79,12 +79,11 @@ def _weighted(table: Floats, _: Any) -> Answer:
 
 
 def _shifted(table: Floats, rng: np.random.Generator) -> Answer:
-    return _pooled(
-        filled + DELTA * np.isnan(table) for filled in mdlib.impute_chained(table, N_IMPUTATIONS, rng=rng)
-    )
+    return _pooled(filled + DELTA * np.isnan(table) for filled in _chained(table, pmm=False, rng=rng))
 
 
 _sem = partial(_chain, mdlib.sem, n_iter=230)
+_chained = partial(mdlib.impute_chained, n_imputations=N_IMPUTATIONS)
 
 # For each lesson, the methods that it adds.
 METHODS: dict[int, dict[str, Callable[[Floats, np.random.Generator], Answer]]] = {
@@ -105,10 +104,9 @@ METHODS: dict[int, dict[str, Callable[[Floats, np.random.Generator], Answer]]] =
         "multiple, improper": lambda table, rng: _pooled(
             mdlib.impute_stochastic(table, rng) for _ in range(N_IMPUTATIONS)
         ),
-        "multiple, proper": lambda table, rng: _pooled(mdlib.impute_chained(table, N_IMPUTATIONS, rng=rng)),
-        "multiple, mean matching": lambda table, rng: _pooled(
-            mdlib.impute_chained(table, N_IMPUTATIONS, pmm=True, rng=rng)
-        ),
+        "multiple, proper": lambda table, rng: _pooled(_chained(table, pmm=False, rng=rng)),
+        "multiple, mean matching": lambda table, rng: _pooled(_chained(table, pmm=True, rng=rng)),
+        "multiple, moved donors": lambda table, rng: _pooled(_chained(table, rng=rng)),
     },
     11: {"inverse-probability weights": _weighted, f"multiple, shifted by {DELTA}": _shifted},
 }

@@ -146,10 +146,10 @@ def with_filled(frame: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
 
 def _filled(column: pd.Series, unknown: Mask, values: Any) -> pd.Series:
     """The column keeps its dtype, unless that cannot hold the values: a mean of counts is not whole."""
-    plain = getattr(column.dtype, "numpy_dtype", column.dtype)
-    if plain.kind == "f":
+    plain = getattr(column.dtype, "numpy_dtype", getattr(column.dtype, "subtype", column.dtype))
+    if column.dtype.kind == "f":
         values = values.astype(plain)
-    elif plain.kind in "iu":
+    elif column.dtype.kind in "iu":
         values = values.clip(np.iinfo(plain).min, np.iinfo(plain).max)
     elif is_time(column):
         values = from_days(values, column).array

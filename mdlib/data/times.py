@@ -27,7 +27,7 @@ def is_time(column: pd.Series) -> bool:
     kind = pd.api.types.infer_dtype(column)
     if kind == "string":
         return column.notna().any() and all(map(WRITTEN.fullmatch, column.dropna()))
-    return kind in ("date", "datetime", "datetime64", "timedelta", "timedelta64")
+    return kind in ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64")
 
 
 def _times(column: pd.Series) -> tuple[pd.Series, str | None]:
@@ -35,13 +35,13 @@ def _times(column: pd.Series) -> tuple[pd.Series, str | None]:
     kind = pd.api.types.infer_dtype(column)
     if kind == "period":
         return column.dt.to_timestamp(), None
-    if kind != "string":
+    if kind not in ("string", "time"):
         return (pd.to_timedelta if kind.startswith("timedelta") else pd.to_datetime)(column), None
-    texts = column.dropna().drop_duplicates()
+    texts = column.dropna().drop_duplicates().astype(str)
     fitting = [form for form in FORMATS if pd.to_datetime(texts, format=form, errors="coerce").notna().all()]
     if len(fitting) != 1:
         raise DataError(
-            f"Column {column.name!r} holds dates or times as text, such as {texts.iloc[0]!r}, whose format is "
+            f"Column {column.name!r} holds dates or times, such as {texts.iloc[0]!r}, whose format is "
             "not certain. Convert it with pd.to_datetime or pd.to_timedelta; if they are labels, to a `category`."
         )
     return pd.to_datetime(column, format=fitting[0]), fitting[0]

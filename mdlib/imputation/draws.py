@@ -19,6 +19,8 @@ from mdlib.imputation.trends import fit_trend
 from mdlib.models.families.discrete import pick
 
 DONORS = 5
+# With more coefficients than this to a row, residuals show the fit and not the scatter: it is taken as normal.
+CROWDED = 0.25
 # The sd of the noise that a logistic regression implies, in each level's score.
 LEVEL_NOISE = np.pi / 6**0.5
 # A predictor further out than this many sds would swamp the arithmetic. Its logarithm still says how far it is.
@@ -34,10 +36,12 @@ def learn_draws(
     n, p = design.shape
     mixing = stand_ins(groups, p, rng)
     if choice.method == "linear":
-        line = least_squares(design, outcome[:, None], [choice.variable.name])
-        sd = abs(line.noise_root.item()) * np.sqrt(line.df / rng.chisquare(line.df))
-        drawn = mixing @ (line.coefficients[:, 0] + sd * line.root @ rng.normal(size=p))
-        return lambda new: rng.normal(new @ drawn, sd)
+        return _normal_draws(choice, design, outcome, mixing, rng)
+    # Of a predictor's indicators, one is spare, and those of unseen groups are unused.
+    crowding = (p - sum(min(len(sizes), 1 + np.sum(sizes == 0)) for _, sizes in groups)) / n
+    if choice.method == "moved" and CROWDED < crowding < 1:
+        normal = _normal_draws(choice, design, outcome, mixing, rng)
+        return lambda new: choice.support.nearby(normal(new), rng.random(len(new)))
     weights, doubt = _random_weights(n, len(choice.variable.levels), rng), overlooked_sd(groups, p)
     if choice.method == "logistic":
         slopes = _level_slopes(choice, design, outcome, weights)
@@ -57,13 +61,25 @@ def learn_draws(
         predicted = new @ drawn
         donors = choose_donors(fitted, predicted, weights, DONORS + int(n**0.5), rng)
         values = outcome[donors]
-        moves = trend.move(values, fitted[donors], predicted) - values
+        moved = trend.move(values, fitted[donors], predicted)
+        # The trend was fitted to the donors, so they lie a little closer to it than new rows would.
+        moves = moved - values + crowding * (moved - trend.means(predicted)).clip(-3 * scatter, 3 * scatter)
         # Many small moves would dissolve a heap. A few larger ones, with the same mean, leave it standing.
         jump = np.maximum(np.abs(moves), scatter * np.isin(values, choice.support.heaps))
         moves = np.sign(moves) * jump * (jump * rng.random(len(new)) < np.abs(moves))
         return choice.support.nearby(values + moves, rng.random(len(new)))
 
     return moved_donors
+
+
+def _normal_draws(
+    choice: Choice, design: Floats, outcome: Floats, mixing: Floats, rng: np.random.Generator
+) -> Fill:
+    """Draw σ and β from their posterior, with a prior that is flat in β and ln σ."""
+    line = least_squares(design, outcome[:, None], [choice.variable.name])
+    sd = abs(line.noise_root.item()) * np.sqrt(line.df / rng.chisquare(line.df))
+    drawn = mixing @ (line.coefficients[:, 0] + sd * line.root @ rng.normal(size=len(mixing)))
+    return lambda new: rng.normal(new @ drawn, sd)
 
 
 def learn_guesses(choice: Choice, design: Floats, outcome: Floats, groups: list[Groups]) -> Fill:

@@ -17,7 +17,7 @@ class Groups(NamedTuple):
     sizes: Ints  # how many values are observed in each
 
 
-def _count(target: Variable, by: Variable) -> tuple[Ints, Ints]:
+def count_groups(target: Variable, by: Variable) -> tuple[Ints, Ints]:
     """For each level of `by`, the observed and the missing cells of `target`."""
     codes = 2 * by.seen.astype(int) + target.missing[~by.missing]
     counts = np.bincount(codes, minlength=2 * len(by.levels))
@@ -25,7 +25,7 @@ def _count(target: Variable, by: Variable) -> tuple[Ints, Ints]:
 
 
 def find_groups(target: Variable, by: Variable, terms: Ints) -> Groups:
-    seen, lost = _count(target, by)
+    seen, lost = count_groups(target, by)
     if 0 < np.count_nonzero(seen) < FEWEST_GROUPS and (unseen := lost * (seen == 0)).max() >= LARGE_GROUP:
         raise DataError(
             f"Column {target.name!r} is never observed where {by.name!r} is {by.levels[unseen.argmax()]!r} "
@@ -36,7 +36,7 @@ def find_groups(target: Variable, by: Variable, terms: Ints) -> Groups:
 
 
 def describe_unseen(target: Variable, by: Variable) -> str:
-    seen = _count(target, by)[0] if by.levels else np.zeros(0)
+    seen = count_groups(target, by)[0] if by.levels else np.zeros(0)
     unseen = [str(level) for level, size in zip(by.levels, seen) if not size and seen.any()]
     return f"never seen where {by.name} is {', '.join(unseen)}: taken to vary as groups do" if unseen else ""
 

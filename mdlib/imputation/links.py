@@ -25,6 +25,20 @@ class Links:
         self._cov = cov[np.ix_(starts, starts)]
         self._partials: dict[tuple[int, ...], Floats] = {}
 
+    def best_first(self, j: int, others: list[int], n_rows: int) -> list[int]:
+        """`others` as predictors of column j: those that each add more than chance would, then by correlation."""
+        ranked: list[int] = []
+        cov = self._cov.copy()
+        rest = sorted(others, key=lambda k: -self.strength[j, k])
+        while rest:
+            explained = (cov[j, rest] ** 2 / cov[rest, rest] / cov[j, j]).round(6)
+            # Few useless columns explain this share of what is left.
+            if explained.max() < (2 + np.log(len(others))) / max(n_rows - len(ranked), 1):
+                break
+            ranked.append(k := rest.pop(int(explained.argmax())))
+            cov -= np.outer(cov[k], cov[k]) / cov[k, k]
+        return ranked + rest
+
     def closest(self, j: int, others: list[int]) -> Ints:
         """Those of `others` that nearly determine column j: its value in other units, or a total that it is in."""
         used = tuple(sorted([j, *others]))

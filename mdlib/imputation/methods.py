@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mdlib.data.cells import refuse, refuse_column
-from mdlib.data.levels import is_categorical
+from mdlib.data.levels import MOST_LEVELS, is_categorical
 from mdlib.data.times import is_time
 from mdlib.imputation.design import Variable
 from mdlib.imputation.support import Support
@@ -25,20 +25,37 @@ class Choice(NamedTuple):
 
 
 def is_identifier(column: pd.Series) -> bool:
-    """Text that mostly differs from row to row, or values that all differ under a name such as `patient_id`."""
+    """Text that nearly always differs from row to row, or values that all differ under a name such as `patient_id`."""
     if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
         return False
-    if ID_NAME.fullmatch(str(column.name)) and column.nunique() == column.count() > 2:
-        return True
-    return is_categorical(column) and column.nunique() > max(column.count() / 2, FEWEST_IDENTIFIERS)
+    if ID_NAME.fullmatch(str(column.name)):
+        return column.nunique() == column.count() > 2 or column.nunique() > MOST_LEVELS
+    if not is_categorical(column) or column.nunique() <= max(0.9 * column.count(), FEWEST_IDENTIFIERS):
+        return False
+    texts = column.dropna().astype(str)
+    is_code = texts.str.isdigit().all() and texts.str.len().nunique() == 1
+    if not is_code and pd.to_numeric(texts, errors="coerce").notna().all():
+        refuse_column(column, f"holds numbers as text. Convert it with pd.to_numeric, or {_keep(column)}")
+    return True
+
+
+def _keep(column: pd.Series) -> str:
+    return f"leave it untouched with methods={{{column.name!r}: 'keep'}}"
 
 
 def choose(column: pd.Series, asked: str | None, for_numbers: str, bounds: Any) -> Choice:
     """The method that was `asked`, or else the one that suits the column."""
     if asked not in (None, *METHODS):
         refuse_column(column, f"is given the method {asked!r}, which is not one of {list(METHODS)}")
-    is_pair = asked is None and bounds is None and _has_two_numbers(column)
-    variable = Variable(column, as_levels=asked == "logistic" or is_pair)
+    if is_categorical(column) and column.dtype != object and column.nunique() > MOST_LEVELS:
+        refuse_column(column, f"has over {MOST_LEVELS:,} levels. Merge some, or {_keep(column)}")
+    if column.dtype.kind in "iu" and column.abs().gt(2**53).any():
+        refuse_column(column, f"has whole numbers too large to compute with. Rescale it, or {_keep(column)}")
+    # An identifier that repeats, as a patient's does over visits, marks groups.
+    is_code = _has_two_numbers(column) or bool(ID_NAME.fullmatch(str(column.name)))
+    variable = Variable(
+        column, as_levels=asked == "logistic" or (is_code and asked is None and bounds is None)
+    )
     if n_levels := len(variable.levels):
         is_ordered = getattr(column.dtype, "ordered", False) and n_levels > 2
         allowed = ("moved", "pmm", "logistic") if is_ordered else ("logistic",)
@@ -47,7 +64,13 @@ def choose(column: pd.Series, asked: str | None, for_numbers: str, bounds: Any) 
         method = asked or (("pmm" if for_numbers == "pmm" else "moved") if is_ordered else "logistic")
         kind = f"{n_levels} {'ordered ' * is_ordered}level{'s' * (n_levels > 1)}"
         return Choice(variable, Support(variable.seen, (0, n_levels - 1)), method, kind)
-    support = Support(variable.seen, _bounds(column, variable, bounds))
+    is_date = is_time(column) and not pd.api.types.infer_dtype(column).startswith("timedelta")
+    if bounds is not None:
+        bounds = _as_numbers(bounds, column, variable)
+    elif is_date:
+        bounds = variable.seen.min(), variable.seen.max()
+    # Dates keep to those that occur, which may all be weekdays, or the first of a month.
+    support = Support(variable.seen, bounds, has_steps=is_date)
     method = asked or for_numbers
     kind = "dates or durations" if is_time(column) else "numbers" if method == "linear" else str(support)
     return Choice(variable, support, method, kind)
@@ -58,10 +81,7 @@ def _has_two_numbers(column: pd.Series) -> bool:
     return column.dtype.kind in "fiu" and column.head(50).nunique() <= 2 and column.nunique() == 2
 
 
-def _bounds(column: pd.Series, variable: Variable, given: Any) -> tuple[float, float] | None:
-    if given is None:
-        is_date = is_time(column) and not pd.api.types.infer_dtype(column).startswith("timedelta")
-        return (variable.seen.min(), variable.seen.max()) if is_date else None
+def _as_numbers(given: Any, column: pd.Series, variable: Variable) -> tuple[float, float]:
     if np.shape(given) != (2,):
         refuse_column(
             column, f"needs its bounds as a pair (low, high), with None for an open end; got {given!r}"

@@ -10,6 +10,7 @@ import pandas as pd
 from mdlib.arrays import Floats
 from mdlib.data.cells import columns_of, position_of, with_filled
 from mdlib.errors import DataError
+from mdlib.imputation.groups import count_groups
 from mdlib.imputation.links import Links
 from mdlib.imputation.methods import choose, is_identifier
 
@@ -39,6 +40,7 @@ class Plan:
         self.variables = [choice.variable for choice in self.choices]
         self.values = np.array([variable.values for variable in self.variables])
         self.missing = np.isnan(self.values)
+        self._share_missing = self.missing.mean(axis=1)
         self.named = {k: self._find(named[j]) for k, j in enumerate(self.positions) if j in named}
         widths = [len(variable.levels) or 1 + variable.has_long_tail for variable in self.variables]
         if sum(widths) > MOST_TERMS:
@@ -46,7 +48,6 @@ class Plan:
                 f"There are {sum(widths):,} columns and levels in all; the limit is {MOST_TERMS:,}."
             )
         self.spans = np.split(np.arange(1, 1 + sum(widths)), np.cumsum(widths)[:-1])
-        self._sizes = np.array(widths) - [bool(variable.levels) for variable in self.variables]
 
     def _find(self, names: Any) -> list[int]:
         names = names if pd.api.types.is_list_like(names) else [names]
@@ -60,17 +61,25 @@ class Plan:
         return Links(self.variables)
 
     def predictors(self, j: int, without: Collection[int] = ()) -> list[int]:
-        """Those named, or all the others. With under three rows to a coefficient, the most correlated few."""
+        """Those named, or all the others. If that would leave under a quarter of the rows spare, the best few."""
         others = [k for k in self.named.get(j, range(len(self.variables))) if k != j and k not in without]
-        n_seen = len(self.variables[j].seen)
-        if j in self.named or self._sizes[others].sum() <= n_seen / 3:
+        n_seen, sizes = len(self.variables[j].seen), {k: self._n_slopes(k, j) for k in others}
+        # A predictor with holes of its own counts for more: its noise comes back with every sweep.
+        load = sum(size * (1 + 5 * self._share_missing[k]) for k, size in sizes.items())
+        if j in self.named or load <= min(0.75 * n_seen, n_seen - 4):
             return others
         chosen, room = [], n_seen / 5
-        for k in sorted(others, key=lambda k: -self.links.strength[j, k]):
-            if self._sizes[k] <= room:
+        for k in self.links.best_first(j, others, n_seen):
+            if sizes[k] <= room:
                 chosen.append(k)
-                room -= self._sizes[k]
+                room -= sizes[k]
         return sorted(chosen)
+
+    def _n_slopes(self, k: int, j: int) -> int:
+        """How many slopes column k takes in the regression of column j."""
+        if not self.variables[k].levels:
+            return len(self.spans[k])
+        return max(int(np.count_nonzero(count_groups(self.variables[j], self.variables[k])[0])) - 1, 0)
 
     def terms(self, values: Floats) -> Floats:
         blocks = [variable.as_terms(own).T for variable, own in zip(self.variables, values)]

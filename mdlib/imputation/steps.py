@@ -95,7 +95,7 @@ def _step(plan: Plan, j: int, block: Ints, without: list[int], fill: Ints) -> St
     # A cell that was drawn from an observed twin is learnt from too, since that twin may be why it is missing.
     learn = np.flatnonzero(~plan.missing[[j, *without]].all(axis=0))
     # At first a twin's holes hold random values, which would blur a close tie for many sweeps.
-    real = learn[~plan.missing[np.intersect1d(block, used)].any(axis=0)[learn]]
+    real = learn[~plan.missing[[k for k in block if k in used]].any(axis=0)[learn]]
     return Step(j, used, without, learn, real if len(real) > 5 * len(terms) else learn, fill, terms, groups)
 
 
@@ -119,8 +119,10 @@ def _describe(plan: Plan, j: int, steps: list[Step]) -> tuple[str, str, str]:
     notes = [plan.choices[j].why]
     if later:
         notes.append(f"drawn jointly with {names(later)}")
-    if j not in plan.named and len(plan.predictors(j)) < len(plan.variables) - 1:
-        notes.append("too few rows for every predictor")
+    if j not in plan.named and (unused := sorted({*range(len(plan.variables))} - {j, *plan.predictors(j)})):
+        notes.append(
+            f"too few rows to use {names(unused) if len(unused) <= 5 else f'{len(unused)} of the columns'}"
+        )
     if apart := [k for k, holes in enumerate(plan.missing) if (holes | plan.missing[j]).all()]:
         notes.append(f"never seen with {names(apart)}, so the data do not say how they are related")
     notes += filter(None, (describe_unseen(plan.variables[j], plan.variables[k]) for k in used))

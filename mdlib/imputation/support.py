@@ -15,10 +15,12 @@ HEAP = 0.1
 class Support:
     """Values lie from `low` to `high`, which are `bounds` if given. They may be whole, or have fixed steps."""
 
-    def __init__(self, seen: Floats, bounds: tuple[float, float] | None = None) -> None:
+    def __init__(
+        self, seen: Floats, bounds: tuple[float, float] | None = None, has_steps: bool = False
+    ) -> None:
         self.values, counts = np.unique(seen, return_counts=True)
         self.is_whole = not (self.values % 1).any()
-        self.has_steps = np.sum(counts == 1) <= SINGLES * len(seen)
+        self.has_steps = has_steps or np.sum(counts == 1) <= SINGLES * len(seen)
         self.heaps = self.values[counts >= max(HEAP * len(seen), ABRUPT)]
         least, most = self.values[[0, -1]]
         self.low, self.high = 0 if least >= 0 else -np.inf, 0 if most <= 0 else np.inf

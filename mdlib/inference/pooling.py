@@ -100,8 +100,19 @@ def _unpack(fits: list[Any]) -> tuple[list[Any], list[Any], float]:
             "pool takes estimates and their variances, or fits that have .params and .cov_params(), which "
             f"{type(lacking[0]).__name__} lacks."
         )
-    df = min((getattr(fit, "df_resid", np.inf) for fit in fits), default=np.inf)
-    return [fit.params for fit in fits], [fit.cov_params() for fit in fits], df
+    # A fit with clustered standard errors has fewer degrees of freedom for its tests than for its residuals.
+    dfs = [getattr(fit, "df_resid_inference", getattr(fit, "df_resid", np.inf)) for fit in fits]
+    covariances = [fit.cov_params() for fit in fits]
+    return list(map(_coefficients, fits, covariances)), covariances, min(dfs, default=np.inf)
+
+
+def _coefficients(fit: Any, covariance: Any) -> Any:
+    """`fit.params` as one labelled row. statsmodels gives a multinomial's as a table, and Cox's unlabelled."""
+    if np.ndim(fit.params) == 2:
+        return pd.Series(np.ravel(fit.params, order="F"), getattr(covariance, "index", None))
+    names = getattr(getattr(fit, "model", None), "exog_names", None) or []
+    is_bare = isinstance(fit.params, np.ndarray) and len(names) == len(fit.params)
+    return pd.Series(fit.params, names) if is_bare else fit.params
 
 
 def _aligned(estimates: Any, variances: Any) -> tuple[pd.Index | None, Floats, Floats]:

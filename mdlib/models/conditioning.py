@@ -9,11 +9,11 @@ With the precision matrix P = Σ⁻¹, inverting by blocks gives the same thing 
     C = (P_mm)⁻¹,    mean = −C P_mo x_o,    ln det Σ_oo = ln det Σ + ln det P_mm.
 
 This form inverts only the small missing block, and does so for a whole batch of patterns at once.
-To draw, add noise of covariance P to P x: multiplied by C, it has the covariance C P_mm C = C.
+With P_mm = LL' and W = L⁻¹, we have C = W'W, and a draw is W'(z − W P_mo x_o) for standard normal z.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
@@ -25,8 +25,8 @@ from mdlib.data.patterns import group_rows
 BATCH_SIZE = 100_000
 # A batch of its own takes as long to start as this many numbers of padding take to work through.
 PADDING = 12_000
-# Up to this size, sweeping all of a batch's blocks together is faster than LAPACK on each.
-MOST_SWEPT = 10
+# Up to this size, eliminating in all of a batch's blocks together is faster than LAPACK on each.
+MOST_ELIMINATED = 20
 
 
 class Batch(NamedTuple):
@@ -37,6 +37,9 @@ class Batch(NamedTuple):
     blocks: Ints  # (k, k, g): the positions of P_mm in the flattened P, with a 0 and a 1 after it
     cells: Ints  # (k, r): the positions of the holes in the flattened table
     real: Ints  # the positions in the flattened `cells` that are not padding
+
+    def put(self, values: Floats, table: Floats) -> None:
+        table.ravel()[self.cells.take(self.real)] = values.take(self.real)
 
 
 class Conditional(NamedTuple):
@@ -67,26 +70,31 @@ class Holes:
         centred, precision = self._emptied(centred), whiten.T @ whiten
         pull, covariance = centred @ precision, np.zeros(d * d + 2)
         row_terms = self.n_observed * np.log(2 * np.pi) - 2 * np.log(whiten.diagonal()).sum()
-        for batch, spread, pivots in self._spreads(precision):
-            _fill(centred, pull, batch, spread)
-            row_terms[batch.rows] += np.log(pivots).sum(axis=0)[batch.pattern]
+        for batch, root in self._roots(precision):
+            spread = np.einsum("lig,ljg->ijg", root, root)
+            pulled = np.einsum("ijr,jr->ir", spread.take(batch.pattern, axis=2), pull.take(batch.cells))
+            batch.put(-pulled, centred)
+            row_terms[batch.rows] -= 2 * np.log(root.diagonal().T).sum(axis=0)[batch.pattern]
             sizes = np.bincount(batch.pattern, None if weights is None else weights[batch.rows])
             covariance += np.bincount(batch.blocks.ravel(), (sizes * spread).ravel(), d * d + 2)
         return Conditional(centred, covariance[:-2].reshape(d, d), row_terms, whiten)
 
     def draw(self, centred: Floats, cov: Floats, noise: Floats) -> Floats:
-        """The rows with their missing cells drawn, given (n, d) standard normal `noise`."""
+        """The rows with their missing cells drawn, given an (n, d) table with standard normal `noise` in them."""
         centred, whiten = self._emptied(centred), _whitening(cov)
-        pull = (centred @ whiten.T + noise) @ whiten
-        for batch, spread, _ in self._spreads(whiten.T @ whiten):
-            _fill(centred, pull, batch, spread)
+        precision = whiten.T @ whiten
+        pull = centred @ precision
+        for batch, root in self._roots(precision):
+            own = root.take(batch.pattern, axis=2)
+            white = noise.take(batch.cells) - np.einsum("ijr,jr->ir", own, pull.take(batch.cells))
+            batch.put(np.einsum("ijr,ir->jr", own, white), centred)
         return centred
 
     def variances(self, cov: Floats) -> Floats:
         """(n, d): the diagonal of each row's C, and 0 where observed."""
         variances, whiten = np.zeros(self.mask.shape), _whitening(cov)
-        for batch, spread, _ in self._spreads(whiten.T @ whiten):
-            variances.put(batch.cells.take(batch.real), spread.diagonal()[batch.pattern].T.take(batch.real))
+        for batch, root in self._roots(whiten.T @ whiten):
+            batch.put(np.sum(root**2, axis=0)[:, batch.pattern], variances)
         return variances
 
     def _emptied(self, centred: Floats) -> Floats:
@@ -94,9 +102,9 @@ class Holes:
         centred.ravel()[self.cells] = 0
         return centred
 
-    def _spreads(self, precision: Floats) -> Iterator[tuple[Batch, Floats, Floats]]:
-        entries = np.append(precision, (0, 1))
-        return ((batch, *_invert(entries.take(batch.blocks))) for batch in self.batches)
+    def _roots(self, precision: Floats) -> Iterator[tuple[Batch, Floats]]:
+        entries = np.concatenate([precision.ravel(), (0, 1)])
+        return ((batch, _inverse_roots(entries.take(batch.blocks))) for batch in self.batches)
 
 
 def _batch(mask: Mask, rows: Ints, patterns: Ints, k: int) -> Batch:
@@ -119,21 +127,16 @@ def _whitening(cov: Floats) -> Floats:
     return dtrtri(root, lower=True)[0]
 
 
-def _invert(blocks: Floats) -> tuple[Any, Floats]:
-    """The inverses of (k, k, g) blocks; and (k, g) pivots, whose product is each one's determinant."""
-    if len(blocks) > MOST_SWEPT:
-        return np.linalg.inv(blocks.T).T, np.linalg.cholesky(blocks.T).diagonal(axis1=1, axis2=2).T ** 2
-    # Gauss–Jordan elimination, which on a symmetric matrix is called the sweep operator.
+def _inverse_roots(blocks: Floats) -> Floats:
+    """W for each of the (k, k, g) blocks, which are overwritten."""
+    if len(blocks) > MOST_ELIMINATED:
+        return np.array([_whitening(block) for block in blocks.T]).transpose(1, 2, 0)
+    # Gaussian elimination. The entries that it clears are reused to record the row operations, which make up W.
     pivots = np.empty(blocks.shape[1:])
     for i, row in enumerate(blocks):
-        pivots[i] = row[i]
-        row[i] = -1
-        ratios = row / pivots[i]
-        blocks -= row[:, None] * ratios
-        blocks[i] = blocks[:, i] = ratios
-    return -blocks, pivots
-
-
-def _fill(centred: Floats, pull: Floats, batch: Batch, spread: Floats) -> None:
-    values = np.einsum("ijr,jr->ir", spread.take(batch.pattern, axis=2), pull.take(batch.cells))
-    centred.ravel()[batch.cells.take(batch.real)] = -values.take(batch.real)
+        pivots[i], row[i] = row[i], 1
+        if len(below := blocks[i + 1 :]):
+            below[:, i] = 0
+            below -= (row[i + 1 :] / pivots[i])[:, None] * row
+            row[i + 1 :] = 0
+    return blocks / np.sqrt(pivots)[:, None]

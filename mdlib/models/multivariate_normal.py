@@ -160,5 +160,7 @@ def fill_normal(frame: pd.DataFrame, params: NormalParams, rng: np.random.Genera
     if rng is None:
         filled = holes.condition(centred, params.cov).filled
     else:
-        filled = holes.draw(centred, params.cov, rng.standard_normal(centred.shape))
+        noise = np.zeros(centred.shape)
+        noise[holes.mask] = rng.standard_normal(len(holes.cells))
+        filled = holes.draw(centred, params.cov, noise)
     return with_filled(frame, list((filled + params.mean).T))

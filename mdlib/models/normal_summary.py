@@ -5,7 +5,8 @@ Filling a row is linear, so ℓ and the E step see a pattern's rows X only throu
 place of the ones.
 
 The same rotation Q' turns the pattern's other rows into zeros, and leaves independent normal noise as it was.
-So a draw fills those rows with noise alone, whose cross-products are Wishart: d rows of Bartlett's triangle.
+So a draw fills those rows with noise alone, whose cross-products are Wishart. For k missing columns, the k rows of
+Bartlett's triangle stand in for them.
 """
 
 from functools import cached_property
@@ -23,7 +24,7 @@ CHUNK = 500_000
 class Summary:
     def __init__(self, x: Floats, centre: Floats) -> None:
         groups, d = group_rows(np.isnan(x)), x.shape[1]
-        ends, large = np.cumsum(groups.sizes), groups.sizes > 2 * d + 1
+        ends, large = np.cumsum(groups.sizes), groups.sizes > d + 1
         few = groups.order[np.repeat(~large, groups.sizes)]
         pieces, intercepts = [x[few] - centre], [np.ones(len(few))]
         for mask, size, end in zip(groups.masks[large], groups.sizes[large], ends[large]):
@@ -57,20 +58,15 @@ class Summary:
     @cached_property
     def _for_draws(self) -> tuple[Floats, Floats, Holes, Ints, Ints, Ints]:
         """The rows with the triangles' after them; where the noise is normal; where it is χ, and on what df."""
-        (n, d), n_triangles = self.rows.shape, len(self._n_rest)
-        rest = np.where(self._rest_masks, np.nan, 0).repeat(d, axis=0)
-        rows, intercepts = np.concatenate([self.rows, rest]), np.append(self.intercepts, np.zeros(len(rest)))
-        side = np.tile(np.arange(d) - np.arange(d)[:, None], (n_triangles, 1))
-        is_random = np.concatenate([self.holes.mask.any(axis=1, keepdims=True).repeat(d, axis=1), side > 0])
-        df = (self._n_rest[:, None] - np.arange(d)).ravel()
-        return (
-            rows,
-            intercepts,
-            Holes(np.isnan(rows)),
-            np.flatnonzero(is_random),
-            n * d + np.flatnonzero(side == 0),
-            df,
-        )
+        n_holes = self._rest_masks.sum(axis=1)
+        masks, rank = self._rest_masks.repeat(n_holes, axis=0), np.arange(n_holes.sum())
+        rank -= (n_holes.cumsum() - n_holes).repeat(n_holes)
+        # A triangle's i-th row has zeros before its i-th hole, χ there, and normal noise after it.
+        side = np.where(masks, masks.cumsum(axis=1) - 1 - rank[:, None], -1)
+        rows = np.concatenate([self.rows, np.where(masks, np.nan, 0)])
+        random = np.flatnonzero(np.concatenate([self.holes.mask, side > 0]))
+        diagonal, df = self.rows.size + np.flatnonzero(side == 0), self._n_rest.repeat(n_holes) - rank
+        return rows, np.append(self.intercepts, 0 * rank), Holes(np.isnan(rows)), random, diagonal, df
 
     def information(self, mean: Floats, cov: Floats) -> Floats:
         """−∇²ℓ, as a matrix over the entries of μ and then of Σ, for changes to Σ that keep it symmetric.

@@ -163,7 +163,17 @@ def _find_header(rows: list[Row], separator: str) -> tuple[Row, list[int]]:
     if len(rows) - first < 2:
         raise DataError("The file needs a row of column names, and at least one row of data.")
     header, *body = rows[first:]
-    if all(name.lower() in MISSING or number(name, ".") is not None for name in header.cells):
+    if (
+        first
+        and len(above := rows[first - 1].cells) == width - 1
+        and all(above)
+        and any(map(_is_value, filter(None, header.cells)))
+    ):
+        raise DataError(
+            f"Line {rows[first - 1].line} has one cell fewer than the rows below. If it names the columns after a "
+            "column of row labels, as R writes them, put a separator before it. If it is a title, remove it."
+        )
+    if all(map(_is_value, header.cells)):
         raise DataError(f"Line {header.line} should name the columns, but holds numbers. Add a row of names.")
     named = max(j for j, name in enumerate(header.cells) if name) + 1
     for line, cells in body:
@@ -179,6 +189,10 @@ def _find_header(rows: list[Row], separator: str) -> tuple[Row, list[int]]:
     if "" in names[1:] or len(set(names)) < len(names):
         raise DataError(f"Line {header.line}: each column needs a name of its own, but they are {names}.")
     return header, kept
+
+
+def _is_value(cell: str) -> bool:
+    return cell.lower() in MISSING or number(cell, ".") is not None
 
 
 def _is_title(cells: list[str], width: int, used: set[int]) -> bool:

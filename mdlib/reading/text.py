@@ -111,7 +111,9 @@ def _parse_column(column: pd.Series, decimal: str, lost: set[Any]) -> pd.Series:
     words = [cell for cell, value in values.items() if any(isinstance(v, str | bool) for v in members(value))]
     ranks = [cell for cell, value in values.items() if isinstance(value, tuple)]
     n_lost = sum(value is np.nan for value in values.values())
-    if words and (len(words) + len(ranks) + n_lost < len(values) or all(map(resembles_number, words))):
+    if words and len(words) + len(ranks) + n_lost == len(values) and all(map(resembles_number, words)):
+        _stop(column, words[0], f"is not a number. Remove the units and signs from this column. {as_text}")
+    if words and len(words) + len(ranks) + n_lost < len(values):
         _stop(column, words[0], f"is not a number. Correct it, or pass missing=[{words[0]!r}]. {as_text}")
     if ranks and len(ranks) < len(values):
         stray = next(cell for cell in values if cell not in ranks)

@@ -55,7 +55,7 @@ def test_the_slope_and_its_variance_are_the_sandwich_formulas():
     [
         ({"outcome": "Response"}, "no column 'Response'"),
         ({"outcome": "region"}, "3 levels"),
-        ({"predictor": "name"}, "like names or dates"),
+        ({"predictor": "name"}, "like names"),
         ({"outcome": "visits", "predictor": "dose ($)"}, "neither 'visits' nor"),
         ({"outcome": "response", "predictor": "response"}, "twice"),
     ],

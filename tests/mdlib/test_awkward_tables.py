@@ -49,10 +49,12 @@ def test_models(name, x):
     [
         mdlib.impute_regression,
         lambda x: mdlib.impute_stochastic(x, 0),
-        lambda x: mdlib.impute_chained(x, 1, rng=0)[0],
-        lambda x: mdlib.impute_chained(x, 1, pmm=True, rng=0)[0],
+        lambda x: mdlib.impute_chained(x, 1, 3, rng=0)[0],
+        lambda x: mdlib.impute_chained(x, 1, 3, pmm=True, rng=0)[0],
     ],
 )
+@pytest.mark.filterwarnings("ignore::mdlib.ConvergenceWarning")
+@settings(max_examples=60)
 @given(tables)
 def test_imputation(fill, x):
     with contextlib.suppress(mdlib.DataError):

@@ -215,7 +215,7 @@ def test_dates_that_could_be_read_two_ways_are_refused():
     frame = pd.DataFrame(
         {"visit": ["01/02/2024", "03/04/2024", "05/06/2024"] * 4, "y": [1.5, None, 2, 7] * 3}
     )
-    with pytest.raises(DataError, match="'visit' holds dates or times as text"):
+    with pytest.raises(DataError, match="'visit' holds dates or times"):
         impute_chained(frame)
     assert impute_chained(frame.astype({"visit": "category"}), 1)[0].notna().all(axis=None)
 
@@ -265,7 +265,62 @@ def test_more_columns_than_rows():
     tables = impute_chained(make_mcar(full, 0.1, rng=rng), 3, 3, rng=rng)
     errors = (tables[0] - full)[tables.mask].stack().dropna()
     # A perfect draw is off by √2, and one that ignores the other columns by √10.
-    assert errors.std() < 2 and "too few rows for every predictor" in repr(tables)
+    assert errors.std() < 2 and "too few rows to use 5" in repr(tables)
+
+
+def trial(n_items, rng):
+    """Many items measure one ability. The treatment adds 1.5, and is less correlated with y than any of them."""
+    ability, treated = rng.normal(size=100), np.arange(100) % 2
+    frame = pd.DataFrame(rng.normal(ability[:, None], 0.7, (100, n_items))).assign(treated=treated)
+    return ability, frame.assign(
+        y=np.where(frame.index < 30, np.nan, rng.normal(2 * ability + 1.5 * treated, 0.7))
+    )
+
+
+def test_a_treatment_is_not_crowded_out_by_many_items():
+    rng, effects = np.random.default_rng(0), []
+    for ability, frame in (trial(30, rng) for _ in range(60)):
+        table = impute_chained(frame, 1, rng=rng)[0]
+        effects.append(np.polyfit(table["treated"][:30], (table["y"] - 2 * ability)[:30], 1)[0])
+    assert abs(np.mean(effects) - 1.5) < 3.5 * stats.sem(effects) < 0.5
+    wide = [impute_chained(trial(90, rng)[1], 1).summary.loc["y", "predictors"] for _ in range(10)]
+    assert sum("treated" in chosen for chosen in wide) > 5
+
+
+@pytest.mark.parametrize(("n_visits", "as_text"), [(2, True), (3, False), (8, True)])
+def test_repeated_measures_keep_their_variance_within_and_between(n_visits, as_text):
+    rng, subject = np.random.default_rng(0), np.arange(200).repeat(n_visits)
+    full = pd.DataFrame({"patient_id": subject.astype(str) if as_text else subject})
+    full["y"] = rng.normal(rng.normal(0, 3, 200)[subject])
+    tables = impute_chained(make_mcar(full, 0.3, "y", rng), 5, rng=rng)
+    before, *after = (table.groupby("patient_id")["y"] for table in [full, *tables])
+    assert np.mean([own.var().mean() for own in after]) == pytest.approx(before.var().mean(), rel=0.25)
+    assert np.mean([own.mean().var() for own in after]) == pytest.approx(before.mean().var(), rel=0.2)
+
+
+def test_dates_keep_their_step():
+    months = pd.DataFrame({"when": pd.date_range("2000", periods=300, freq="MS"), "x": np.arange(300) % 7})
+    assert imputed(
+        impute_chained(make_mcar(months, 0.2, "when", rng=0), 2, rng=0), "when"
+    ).dt.is_month_start.all()
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([f"{i / 7:.2f}" for i in range(59)], "numbers as text"),
+        ([datetime.time(8, i) for i in range(59)], "dates or times"),
+        (pd.array(2**60 + np.arange(59), "Int64"), "too large"),
+    ],
+)
+def test_a_column_that_cannot_be_used_as_it_stands_is_named(cells, message):
+    with pytest.raises(DataError, match=f"'odd' .*{message}"):
+        impute_chained(pd.DataFrame({"odd": pd.Series(cells), "x": pd.Series(np.arange(60.0))}))
+
+
+def test_one_column_alone_and_a_sparse_one_are_imputed():
+    values = pd.Series([1, 2, 4, 3, 6, 7, 9, np.nan])
+    assert all(impute_chained(own, 1)[0].notna().all() for own in (values, values.astype("Sparse[float]")))
 
 
 def test_rows_that_lack_most_columns_do_not_drift():

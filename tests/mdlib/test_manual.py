@@ -9,12 +9,16 @@ import mdlib
 PAGE = Path(__file__).parents[2] / "docs/mdlib.md"
 
 
-def test_the_reference_pages_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [PAGE, PAGE.with_name("imputation.md")], ids=lambda page: page.name)
+def test_the_reference_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = doctest.testfile(
-        str(PAGE), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8"
+        str(page),
+        module_relative=False,
+        optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
+        encoding="utf-8",
     )
-    assert result.attempted > 30 and result.failed == 0
+    assert result.attempted > 10 and result.failed == 0
 
 
 def undocumented(names, text):

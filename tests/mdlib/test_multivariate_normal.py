@@ -156,7 +156,7 @@ def test_drawing_a_pattern_s_statistics_is_drawing_its_rows():
 
 
 def test_rows_with_many_holes_and_with_few_are_conditioned_alike():
-    x = holed_normal(0, n=300, d=16, rate=np.linspace(0, 0.9, 300)[:, None])
+    x = holed_normal(0, n=300, d=30, rate=np.linspace(0, 0.9, 300)[:, None])
     model = MultivariateNormal(x)
     mean, cov = params = model.random_start(np.random.default_rng(0))
     expected = [

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from scipy import stats
-from statsmodels.formula.api import logit, ols
+from statsmodels.formula.api import logit, mnlogit, ols, phreg
 
 from mdlib import DataError, datasets, pool
 from tests.mdlib.samples import REFERENCES, seeds
@@ -83,6 +83,20 @@ def test_one_coefficient_s_joint_test_is_its_t_test_squared(m, df_complete):
     test, row = pooled.test("Wind"), pooled.table().loc["Wind"]
     assert test.statistic == pytest.approx((row["estimate"] / row["se"]) ** 2)
     assert 0 < test.df_denom <= df_complete and 0 < test.pvalue < 1
+
+
+def test_clustered_multinomial_and_cox_fits_pool_to_themselves():
+    table = completed(0)
+    clustered = ols("Ozone ~ Wind", table).fit(
+        cov_type="cluster", cov_kwds={"groups": table["Month"]}, use_t=True
+    )
+    assert pool([clustered] * 3).df == pytest.approx([4 * 5 / 7] * 2)
+    several = mnlogit("Month ~ Wind + Temp", table).fit(disp=0)
+    row = pool([several] * 3).table().loc["7", "Temp"]
+    assert [row["estimate"], row["se"]] == pytest.approx(
+        [several.params.loc["Temp", 1], several.bse.loc["Temp", 1]]
+    )
+    assert list(pool([phreg("Ozone ~ Wind + Temp", table).fit()] * 3).names) == ["Wind", "Temp"]
 
 
 @given(seeds)

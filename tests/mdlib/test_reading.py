@@ -87,6 +87,7 @@ def test_what_pandas_saves_comes_back(tmp_path_factory, rows, separator):
         ("a,b\n1,2\n3,4,5\n4,5\n", "Line 3 has 3 cells"),
         ('a,b\n1,"x\n2,y\n', "quotation mark"),
         ("a,b\nx,2\nTotal,2\n", "totals"),
+        ("a\tb\nr1\t1\t2\nr2\t3\tNA\nr3\t5\t6\n", "Line 1 has one cell fewer"),
         ("a,a\n1,2\n", "name of its own"),
         ("a,,c\n1,2,3\n", "name of its own"),
         ("1,2\n3,4\n", "should name the columns"),
