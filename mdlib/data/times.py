@@ -10,11 +10,25 @@ from mdlib.arrays import Floats
 from mdlib.errors import DataError
 
 DAY = pd.Timedelta(days=1)
+MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 CLOCK = r"\d{1,3}:\d\d(:\d\d(\.\d+)?)?"
-WRITTEN = re.compile(
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])(\d\d?|[A-Za-z]{{3}})\2(\d{{4}}|\d\d))([ T]{CLOCK}.*)?|{CLOCK}"
+SPELLINGS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?([-/.])\d\d?\2(\d{4}|\d\d)",
+    rf"(\d\d?[- ]{MONTH}[- ]|{MONTH} \d\d?, )(\d{{4}}|\d\d)",
 )
-DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y")
+WRITTEN = re.compile(rf"({'|'.join(SPELLINGS)})([ T]{CLOCK}.*)?|{CLOCK}", re.IGNORECASE)
+DATES = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d-%b-%Y",
+    "%d %b %Y",
+)
 FORMATS = [date + clock for date in DATES for clock in ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S")]
 
 
@@ -37,11 +51,15 @@ def _times(column: pd.Series) -> tuple[pd.Series, str | None]:
         return column.dt.to_timestamp(), None
     if kind not in ("string", "time"):
         return (pd.to_timedelta if kind.startswith("timedelta") else pd.to_datetime)(column), None
-    texts = column.dropna().drop_duplicates().astype(str)
-    fitting = [form for form in FORMATS if pd.to_datetime(texts, format=form, errors="coerce").notna().all()]
+    texts = column.dropna().drop_duplicates().astype(str).array
+    fitting = FORMATS
+    for sample in (texts[:1], texts):
+        fitting = [
+            form for form in fitting if pd.to_datetime(sample, format=form, errors="coerce").notna().all()
+        ]
     if len(fitting) != 1:
         raise DataError(
-            f"Column {column.name!r} holds dates or times, such as {texts.iloc[0]!r}, whose format is "
+            f"Column {column.name!r} holds dates or times, such as {texts[0]!r}, whose format is "
             "not certain. Convert it with pd.to_datetime or pd.to_timedelta; if they are labels, to a `category`."
         )
     return pd.to_datetime(column, format=fitting[0]), fitting[0]

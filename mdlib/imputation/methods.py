@@ -25,11 +25,11 @@ class Choice(NamedTuple):
 
 
 def is_identifier(column: pd.Series) -> bool:
-    """Text that nearly always differs from row to row, or values that all differ under a name such as `patient_id`."""
+    """Text that nearly always differs from row to row; or a column named like `patient_id` that marks no groups."""
     if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
         return False
     if ID_NAME.fullmatch(str(column.name)):
-        return column.nunique() == column.count() > 2 or column.nunique() > MOST_LEVELS
+        return column.hasnans or column.nunique() > min(0.9 * len(column), MOST_LEVELS)
     if not is_categorical(column) or column.nunique() <= max(0.9 * column.count(), FEWEST_IDENTIFIERS):
         return False
     texts = column.dropna().astype(str)
@@ -52,10 +52,8 @@ def choose(column: pd.Series, asked: str | None, for_numbers: str, bounds: Any) 
     if column.dtype.kind in "iu" and column.abs().gt(2**53).any():
         refuse_column(column, f"has whole numbers too large to compute with. Rescale it, or {_keep(column)}")
     # An identifier that repeats, as a patient's does over visits, marks groups.
-    is_code = _has_two_numbers(column) or bool(ID_NAME.fullmatch(str(column.name)))
-    variable = Variable(
-        column, as_levels=asked == "logistic" or (is_code and asked is None and bounds is None)
-    )
+    is_code = asked is bounds is None and (_has_two_numbers(column) or ID_NAME.fullmatch(str(column.name)))
+    variable = Variable(column, as_levels=asked == "logistic" or bool(is_code))
     if n_levels := len(variable.levels):
         is_ordered = getattr(column.dtype, "ordered", False) and n_levels > 2
         allowed = ("moved", "pmm", "logistic") if is_ordered else ("logistic",)

@@ -65,7 +65,7 @@ class Plan:
         others = [k for k in self.named.get(j, range(len(self.variables))) if k != j and k not in without]
         n_seen, sizes = len(self.variables[j].seen), {k: self._n_slopes(k, j) for k in others}
         # A predictor with holes of its own counts for more: its noise comes back with every sweep.
-        load = sum(size * (1 + 5 * self._share_missing[k]) for k, size in sizes.items())
+        load = sum(size * (1 + 10 * self._share_missing[k]) for k, size in sizes.items())
         if j in self.named or load <= min(0.75 * n_seen, n_seen - 4):
             return others
         chosen, room = [], n_seen / 5

@@ -3,16 +3,17 @@
 import datetime
 import warnings
 import zipfile
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mdlib.errors import DataError
-from mdlib.reading.layout import MOST_COLUMNS, joined
+from mdlib.reading.layout import joined
 from mdlib.reading.text import Options, read_text
 
-MOST_UNZIPPED_BYTES = 500_000_000
+MOST_UNZIPPED_BYTES, MOST_CELLS = 500_000_000, 20_000_000
 
 
 def read_sheets(path: Path, most_bytes: int = MOST_UNZIPPED_BYTES) -> dict[str, list[tuple[Any, ...]]]:
@@ -28,7 +29,7 @@ def read_sheets(path: Path, most_bytes: int = MOST_UNZIPPED_BYTES) -> dict[str, 
             for sheet in sheets:
                 # The size that a sheet declares is often wrong.
                 sheet.reset_dimensions()
-            return {sheet.title: [row[: MOST_COLUMNS + 1] for row in sheet.values] for sheet in sheets}
+            return {sheet.title: list(map(_trimmed, sheet.values)) for sheet in sheets}
     except DataError:
         raise
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
@@ -36,13 +37,17 @@ def read_sheets(path: Path, most_bytes: int = MOST_UNZIPPED_BYTES) -> dict[str, 
 
 
 def read_workbook(path: Path, sheet: str | None, options: Options) -> pd.DataFrame:
-    sheets = {name: rows for name, rows in read_sheets(path).items() if any(map(_holds_anything, rows))}
+    sheets = {name: rows for name, rows in read_sheets(path).items() if any(rows)}
     if sheet not in sheets and (sheet is not None or len(sheets) != 1):
         raise DataError(f"{path.name} has data on the sheets {list(sheets)}. Name one, with sheet=.")
     rows = sheets[sheet or next(iter(sheets))]
-    while not _holds_anything(rows[-1]):
+    while not rows[-1]:
         rows.pop()
     width = max(map(len, rows))
+    if width * len(rows) > MOST_CELLS:
+        raise DataError(
+            f"The sheet spans {len(rows):,} rows and {width:,} columns; the limit is {MOST_CELLS:,} cells."
+        )
     spelled = [[*map(_spell, row), *[None] * (width - len(row))] for row in rows]
     originals = {text: cell for pair in zip(spelled, rows) for text, cell in zip(*pair) if text is not cell}
     table = read_text(joined(spelled, "\t"), "\t", options)
@@ -62,5 +67,6 @@ def _spell(cell: Any) -> Any:
     return str(cell) if isinstance(cell, datetime.date | datetime.timedelta) else cell
 
 
-def _holds_anything(row: tuple[Any, ...]) -> bool:
-    return any(cell not in (None, "") for cell in row)
+def _trimmed(row: Any) -> tuple[Any, ...]:
+    """`row` without the empty cells at its end, which formatting alone can add by the thousand."""
+    return tuple(dropwhile(lambda cell: cell in (None, ""), reversed(row)))[::-1]

@@ -23,6 +23,7 @@ def test_under_mar_only_the_honest_methods_cover():
         "SEM, observed information",
         "Gibbs",
         "multiple, proper",
+        "multiple, moved donors",
     }
 
 

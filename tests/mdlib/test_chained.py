@@ -190,6 +190,7 @@ DATES = {
     "periods": lambda days: (pd.Timestamp("2021-01-01") + days).dt.to_period("D"),
     "ISO text": lambda days: (pd.Timestamp("2021-01-01") + days).dt.strftime("%Y-%m-%d"),
     "dotted text": lambda days: (pd.Timestamp("2021-01-01") + days).dt.strftime("%d.%m.%Y"),
+    "named month": lambda days: (pd.Timestamp("2021-01-01") + days).dt.strftime("%d %b %Y"),
     "durations": lambda days: days,
 }
 

@@ -47,6 +47,17 @@ def test_a_sheet_s_numbers_keep_their_value_whatever_the_decimal_mark_of_its_tex
     assert read_table(path, text="a")["a"][0] == "1.234"
 
 
+def test_far_formatting_is_ignored_and_a_far_value_is_refused(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", data=SHEET))
+    book["data"]["XFD9000"].number_format = "0.0"
+    book.save(path)
+    assert read_table(path).shape == (3, 5)
+    book["data"]["XFD9000"] = "stray"
+    book.save(path)
+    with pytest.raises(DataError, match="9,000 rows and 16,384 columns"):
+        read_table(path)
+
+
 def test_one_of_several_sheets_must_be_named(tmp_path):
     path = workbook(tmp_path / "a.xlsx", notes=[["Read me"]], data=SHEET)
     for sheet in (None, "Data"):
