@@ -21,6 +21,7 @@ def path(tmp_path):
             "response": x + rng.normal(size=120),
             "visits": rng.poisson(3, 120),
             "year": 2020,
+            "seen": pd.date_range("2020", periods=120).strftime("%d.%m.%Y"),
         }
     )
     frame = make_mcar(make_mcar(frame, 0.3, "response", rng), 0.1, ["smoker", "region"], rng)
@@ -36,7 +37,7 @@ def test_the_lesson_runs_with_one_path_changed(path, question, capsys):
         if cell.cell_type == "code" and "nbgrader" not in cell.metadata:
             source = cell.source.replace('datasets.path("titanic")', repr(str(path)))
             run_cell(source.replace("ask(PATH", f"ask(PATH{question}"), namespace)
-    assert "Set aside: name" in repr(namespace["question"])
+    assert all(f"Set aside: {name}" in repr(namespace["question"]) for name in ("name", "seen"))
     assert np.isfinite(namespace["results"].to_numpy(float)).all()
 
 
