@@ -22,7 +22,6 @@ class Trend(NamedTuple):
     curve: Curve | None = None
     floor: float = 0
     reach: float = 1
-    power: int = 0  # the variance about a curve goes as this power of the curve's own
 
     def means(self, scores: Floats) -> Floats:
         return self.floor + self.reach * self.curve.mean(scores) if self.curve else scores
@@ -39,28 +38,29 @@ class Trend(NamedTuple):
         scaled = (outcome - self.floor) / self.reach
         return self._replace(slopes=fit_curve(design, scaled, weights, self.curve, self.slopes))
 
-    def misfits(self, design: Floats, outcome: Floats, weights: Floats) -> list[float]:
-        """−2ℓ, up to a constant, if the scatter were normal: for a curve, with each `power` from 0 to 2."""
+    def misfit(self, design: Floats, outcome: Floats, weights: Floats) -> float:
+        """−2ℓ, up to a constant, if the scatter were normal. About a curve, it may also widen with the mean."""
         scores, total = design @ self.slopes, weights.sum()
         squares = weights * (outcome - self.means(scores)) ** 2 + 1e-300
         if not self.curve:
-            return [total * np.log(squares.sum())]
+            return total * np.log(squares.sum())
         spread = self.curve.variance(self.curve.mean(scores)).clip(0.01)
         log_spread = weights @ np.log(spread)
-        return [total * np.log(np.sum(squares / spread**power)) + power * log_spread for power in range(3)]
+        return min(total * np.log(np.sum(squares / spread**power)) + power * log_spread for power in range(3))
 
     def move(self, values: Floats, origin: Floats, target: Floats) -> Floats:
         """Carry `values` from rows with the score `origin` to rows with the score `target`.
 
         A value at its row's mean ends at the other row's mean. On a curve, a move towards a bound shrinks the
-        distance to it in proportion, and so cannot cross it. A move away widens the scatter as `power` says.
+        distance to it in proportion, and so cannot cross it. A move away widens the scatter as a count's would.
+        Widening it in proportion makes outliers, which flatten the column's slope wherever it is a predictor.
         """
         if not self.curve:
             return values + (target - origin)
         bound = self.curve.is_capped & (target > origin)
         mean, distance = self.curve.mean(origin) - bound, (values - self.floor) / self.reach - bound
         growth = ((self.curve.mean(target) - bound) / mean).clip(max=MOST_GROWTH)
-        moved = mean * growth + (distance - mean) * np.minimum(growth, growth ** (self.power / 2))
+        moved = mean * growth + (distance - mean) * np.minimum(growth, np.sqrt(growth))
         return values + self.reach * (moved - distance)
 
 
@@ -78,10 +78,6 @@ def fit_trend(
     is_long = len(outcome) > TRIAL_ROWS
     rows = rng.integers(len(outcome), size=TRIAL_ROWS) if is_long else slice(None)
     trial = np.asfortranarray(design[rows]), outcome[rows], weights[rows]
-    scored = []
-    for trend in (shape.refit(*trial) for shape in [Trend(flat), *curves]):
-        scored += [
-            (misfit, trend._replace(power=power)) for power, misfit in enumerate(trend.misfits(*trial))
-        ]
-    best = min(scored, key=lambda pair: round(pair[0], 6))[1]
+    trends = [shape.refit(*trial) for shape in [Trend(flat), *curves]]
+    best = min(trends, key=lambda trend: round(trend.misfit(*trial), 6))
     return best.refit(design, outcome, weights) if is_long else best

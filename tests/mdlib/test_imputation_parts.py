@@ -74,9 +74,8 @@ def test_donors_are_the_nearest_and_their_ties_in_proportion_to_their_weights(se
 
 
 @pytest.mark.parametrize("curve", [newton.EXPONENTIAL, newton.SOFTPLUS, newton.LOGISTIC])
-@pytest.mark.parametrize("power", range(3))
-def test_a_move_takes_a_mean_to_a_mean_and_crosses_no_bound(curve, power):
-    rng, trend = np.random.default_rng(0), Trend(np.zeros(1), curve, 2, 8, power)
+def test_a_move_takes_a_mean_to_a_mean_and_crosses_no_bound(curve):
+    rng, trend = np.random.default_rng(0), Trend(np.zeros(1), curve, 2, 8)
     origin, target = rng.uniform(-0.7, 0.7, size=(2, 200))
     assert trend.move(trend.means(origin), origin, target) == pytest.approx(trend.means(target))
     moved = trend.move(rng.choice([2.0, 10.0], 200), origin, target)
@@ -84,6 +83,11 @@ def test_a_move_takes_a_mean_to_a_mean_and_crosses_no_bound(curve, power):
     assert curve.slope(curve.mean(origin)) == pytest.approx(
         (curve.mean(origin + 1e-7) - curve.mean(origin)) / 1e-7
     )
+
+
+def test_a_move_up_a_curve_widens_the_scatter_by_the_root_of_the_growth():
+    moved = Trend(np.zeros(1), newton.EXPONENTIAL).move(np.array([0.5, 1.5]), np.zeros(2), np.log([4, 4]))
+    assert moved == pytest.approx([3, 5])
 
 
 @pytest.mark.parametrize("seen", [np.arange(3.0, 40), np.repeat([0.5, 1, 4, 30], 9)])

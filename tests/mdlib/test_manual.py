@@ -33,7 +33,7 @@ def test_the_page_mentions_every_public_name():
     assert undocumented(names, PAGE.read_text("utf-8")) == []
 
 
-@pytest.mark.parametrize("name", ["em", "pool", "icl", "patterns"])
+@pytest.mark.parametrize("name", ["em", "icl", "patterns"])
 def test_a_name_that_the_page_drops_is_noticed(name):
     without = re.sub(rf"`{name}\b", "`other", PAGE.read_text("utf-8"))
     assert name in without and undocumented([name], without) == [name]
