@@ -23,6 +23,7 @@ CHUNK = 500_000
 
 class Summary:
     def __init__(self, x: Floats, centre: Floats) -> None:
+        x = np.ascontiguousarray(x)  # or `take` would copy the whole table for each pattern
         groups, d = group_rows(np.isnan(x)), x.shape[1]
         ends, large = np.cumsum(groups.sizes), groups.sizes > d + 1
         few = groups.order[np.repeat(~large, groups.sizes)]
