@@ -1,21 +1,52 @@
-"""Which lessons there are."""
+"""Which lessons there are: the class folder's, then the bundled ones."""
 
+import contextlib
 import re
+from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 
 from mdcourse.errors import CourseError
 from mdcourse.paths import bundled
 
+# Safe as a file's name, and in nbgrader's patterns.
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{2,59}")
+_of_the_class: ContextVar[tuple[str, ...]] = ContextVar("lessons", default=())
+
+
+def lessons_in(root: Path) -> list[str]:
+    """Each is solutions/NAME/NAME.ipynb."""
+    found = (path.stem for path in root.glob("solutions/*/*.ipynb") if path.stem == path.parent.name)
+    return sorted(found)
+
 
 @cache
-def lesson_names() -> list[str]:
-    return sorted(path.stem for path in bundled("course").glob("*/*.ipynb"))
+def bundled_names() -> list[str]:
+    return lessons_in(bundled("solutions").parent)
+
+
+@contextlib.contextmanager
+def with_class(root: Path) -> Iterator[None]:
+    token = _of_the_class.set(tuple(lessons_in(root)))
+    try:
+        yield
+    finally:
+        _of_the_class.reset(token)
+
+
+def lesson_names() -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*bundled_names(), *_of_the_class.get()]))
+
+
+def find_lesson(text: str) -> str | None:
+    """The lesson's full name, from that or from its number. A number means the lesson, and not its practical."""
+    wanted = re.sub(r"\.ipynb$", "", text.strip("/").lower())
+    numbered = (name for name in lesson_names() if wanted.isdecimal() and name.startswith(f"{wanted:0>2}_"))
+    return next((name for name in lesson_names() if name.lower() == wanted), None) or next(numbered, None)
 
 
 def lesson_called(text: str) -> str:
-    """The lesson's full name, from that or from its number."""
-    wanted = re.sub(r"\.ipynb$", "", text.strip("/").lower())
-    for name in lesson_names():
-        if wanted in (name, name[:2], str(int(name[:2]))):
-            return name
+    if name := find_lesson(text):
+        return name
     raise CourseError(f"There is no lesson {text!r}. The lessons are {', '.join(lesson_names())}.")

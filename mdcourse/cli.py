@@ -17,7 +17,13 @@ def _start(arguments: argparse.Namespace, options: list[str]) -> int:
     return 0 if arguments.no_launch else launch(arguments.folder, options)
 
 
-def _build(arguments: argparse.Namespace, _: list[str]) -> int:
+def _build(arguments: argparse.Namespace, options: list[str]) -> int:
+    from mdcourse.classroom.folder import DEFAULT, default_folder
+
+    if arguments.folder or default_folder() != DEFAULT:
+        if arguments.check or arguments.site:
+            raise CourseError("--check and --site are for a checkout of the course, and not for a class.")
+        return _in_class(arguments, options)
     from mdcourse.release.build import build, verify
 
     print(verify(Path.cwd()) if arguments.check else build(Path.cwd()))
@@ -31,25 +37,30 @@ def _build(arguments: argparse.Namespace, _: list[str]) -> int:
 def _in_class(arguments: argparse.Namespace, _: list[str]) -> int:
     if sys.platform == "win32":
         raise CourseError(
-            "Grading does not run on Windows itself. Install WSL 2, and run this command inside it."
+            "A class folder cannot be used on Windows itself. Install WSL 2, and run this command inside it."
         )
-    from mdcourse.catalogue import lesson_called
+    from mdcourse.catalogue import lesson_called, with_class
     from mdcourse.classroom.folder import ClassFolder, default_folder
     from mdcourse.sandbox.client import Sandbox
 
     folder = ClassFolder(arguments.folder or default_folder())
-    lesson = lesson_called(arguments.lesson) if "lesson" in arguments else ""
     source = vars(arguments).get("submissions")
     with (
+        with_class(folder.root),
         folder.disk_errors_explained(),
         Sandbox(not arguments.no_sandbox, (folder.root, *filter(None, [source]))) as sandbox,
     ):
+        lesson = lesson_called(arguments.lesson) if "lesson" in arguments else ""
         if source:
             sandbox.warm_up()
         # jsonschema, under nbformat, takes over a second to load this optional grammar, which no notebook needs.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-        from mdcourse.classroom import commands
+        from mdcourse.classroom import commands, writing
 
+        if arguments.command == "new":
+            return writing.new(folder, arguments.name)
+        if arguments.command == "build":
+            return writing.build(folder, sandbox)
         if arguments.command == "identify":
             return commands.identify(folder, sandbox, arguments.sender, arguments.students)
         if arguments.command == "pick":
@@ -86,11 +97,6 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--no-launch", action="store_true", help="only copy the lessons")
     start.set_defaults(run=_start)
 
-    build = commands.add_parser("build", help="make course/ from solutions/, in a checkout")
-    build.add_argument("--check", action="store_true", help="leave course/ as it is; fail on drift or a leak")
-    build.add_argument("--site", type=Path, metavar="DIR", help="also write a static web site to DIR")
-    build.set_defaults(run=_build)
-
     in_class = argparse.ArgumentParser(add_help=False)
     in_class.add_argument(
         "--class",
@@ -101,6 +107,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     in_class.add_argument("--no-sandbox", action="store_true", help="run students' code with your own rights")
     in_class.set_defaults(run=_in_class)
+
+    new = commands.add_parser("new", parents=[in_class], help="start a lesson of your own, in a class folder")
+    new.add_argument("name", metavar="NAME", help="a new name; or a bundled lesson's, for a copy to change")
+
+    build = commands.add_parser(
+        "build", parents=[in_class], help="make course/ from solutions/, in a class folder or a checkout"
+    )
+    build.add_argument("--check", action="store_true", help="leave course/ as it is; fail on drift or a leak")
+    build.add_argument("--site", type=Path, metavar="DIR", help="also write a static web site to DIR")
+    build.set_defaults(run=_build)
 
     grade = commands.add_parser(
         "grade",

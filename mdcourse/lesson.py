@@ -1,7 +1,9 @@
 """A lesson as the grader sees it."""
 
+import contextlib
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
@@ -18,13 +20,21 @@ def bare_line(line: str) -> str:
 class Lesson:
     """`solution` is the instructor's copy, with any private tests, and `released` is made from it.
 
-    Students may have started from one of the `others` instead.
+    Students may have started from one of the `others` instead. `graded` has the text of the cells as the gradebook
+    has it, with the checks compiled, and `files` has the lesson's data.
     """
 
     def __init__(
-        self, name: str, solution: NotebookNode, released: NotebookNode, *others: NotebookNode
+        self,
+        name: str,
+        solution: NotebookNode,
+        released: NotebookNode,
+        *others: NotebookNode,
+        graded: dict[str, str] | None = None,
+        files: dict[str, bytes] | None = None,
     ) -> None:
         self.name, self.released, cells = name, released, solution.cells
+        self.graded, self.files = graded or {}, files or {}
         self.setup: str = next(cell.source for cell in cells if grade_id(cell) == "setup")
         self.tests = {grade_id(answer): test for answer, test in zip(cells, cells[1:]) if is_answer(answer)}
         self.written = {grade_id(cell): cell for cell in cells if is_written(cell)}
@@ -52,10 +62,11 @@ class Lesson:
     def given_lines(self) -> set[str]:
         return {bare_line(line) for text in self.given_text for line in text.splitlines()}
 
-    def load_checks(self) -> None:
+    def load_checks(self, folder: Path) -> None:
         """Fill `namespace` with what the tests may use. The set-up cell is the instructor's own code."""
         try:
-            exec(self.setup, self.namespace)
+            with contextlib.chdir(folder), contextlib.redirect_stdout(None):
+                exec(self.graded["setup"], self.namespace)
         except Exception as error:
             raise CourseError(f"The set-up cell of {self.name} raised {error!r}.") from error
 

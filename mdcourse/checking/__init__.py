@@ -1,22 +1,9 @@
-"""How an answer is checked. `docs/authoring.md` shows how to write an exercise with these."""
+"""How an answer is judged, in the notebook and in the grader alike. Exercises are written with `mdcourse.authoring`."""
 
 from mdcourse.checking.check import Checks
-from mdcourse.checking.exercise import Case, Exercise, Mistake
-from mdcourse.checking.random_answers import Law, Random, entry, near, result_is
+from mdcourse.checking.exercise import Case
+from mdcourse.checking.kinds.draws import Law, Random, entry, result_is
 from mdcourse.checking.values import close
 from mdcourse.checking.verdicts import CheckFailed, NotAttempted
 
-__all__ = [
-    "Case",
-    "CheckFailed",
-    "Checks",
-    "Exercise",
-    "Law",
-    "Mistake",
-    "NotAttempted",
-    "Random",
-    "close",
-    "entry",
-    "near",
-    "result_is",
-]
+__all__ = ["Case", "CheckFailed", "Checks", "Law", "NotAttempted", "Random", "close", "entry", "result_is"]

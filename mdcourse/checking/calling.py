@@ -1,20 +1,38 @@
-"""Calling a student's function: their errors, their printing, and whether they handed the work to mdlib."""
+"""Calling a student's function: its errors, its printing, a limit on its time, and the rules of the course."""
 
 import contextlib
+import inspect
 import io
 import sys
+import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from copy import deepcopy
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from mdcourse.checking.exercise import Case, Exercise
-from mdcourse.checking.verdicts import CheckFailed, CodeFailed, NotAttempted
+from mdcourse.checking.exercise import Calls, Question
+from mdcourse.checking.kinds.value import Function
+from mdcourse.checking.values import agree, as_numbers, fingerprint
+from mdcourse.checking.verdicts import CheckFailed, CodeFailed, Endless, KnownMistake, NotAttempted
 
 MOST_PRINTED = 2000
+SECONDS = 5.0  # of processor time, for one call
+# Watching slows a call, and a random answer is called thousands of times.
+WATCHED_CALLS = 20
+
+
+class Observation(NamedTuple):
+    got: Any
+    breach: str = ""  # a rule that was broken, which matters once the values are right
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that the student's own `except` lets it through."""
 
 
 class _Head(io.StringIO):
@@ -26,80 +44,165 @@ class _Head(io.StringIO):
 
 
 @contextlib.contextmanager
-def output_to_stdout() -> Iterator[None]:
-    """Show an answer's printing and warnings as ordinary output: nbgrader scores any stderr as zero."""
+def captured_output(is_shown: bool) -> Iterator[None]:
+    """An answer's printing and warnings, shown as ordinary output if at all: nbgrader scores any stderr as zero."""
     head = _Head()
     try:
         with contextlib.redirect_stdout(head), contextlib.redirect_stderr(head), warnings.catch_warnings():
-            warnings.simplefilter("default")
+            warnings.simplefilter("default" if is_shown else "ignore")
             warnings.showwarning = lambda message, *_, **__: print(f"(warning: {message})")
             yield
     finally:
-        if text := head.getvalue().rstrip():
+        if is_shown and (text := head.getvalue().rstrip()):
             print(text + ("\n… (the rest is not shown)" if head.tell() >= MOST_PRINTED else ""))
 
 
+def observe(namespace: dict[str, Any], question: Question, seconds: float = SECONDS) -> Observation:
+    """What the function in `namespace` does. If it has no result, this raises the verdict."""
+    answer = Guarded(namespace.get(question.name), question, seconds)
+    with standing_in(namespace, question.parts):
+        got = question.kind.observe(answer, question.inputs, question.calls)
+        if question.calls > 1 and not answer.breach:
+            again = as_numbers(question.kind.observe(answer, question.inputs, WATCHED_CALLS))
+            first = as_numbers(got[:WATCHED_CALLS])
+            if again is not None and first is not None and not np.array_equal(again, first, equal_nan=True):
+                answer.breach = (
+                    "Your draws do not all come from `rng`, so the same seed gives different results. Call its "
+                    "methods, not those of `np.random` or `random`, and give SciPy `random_state=rng`."
+                )
+    return Observation(got, answer.breach)
+
+
+class Guarded:
+    """Calls a function on copies of its arguments, and turns whatever goes wrong into a verdict."""
+
+    def __init__(
+        self, function: Any, question: Question, seconds: float, watched: float = WATCHED_CALLS
+    ) -> None:
+        if not callable(function):
+            raise NotAttempted(
+                question.name, f"there is no function called {question.name} yet. Run the cell above first."
+            )
+        self._function, self._question, self._seconds, self._watched = function, question, seconds, watched
+        self.breach = ""
+
+    def __call__(self, *arguments: Any) -> Any:
+        copies, name = [_fresh(value) for value in arguments], self._question.name
+        self._watched -= 1
+        try:
+            got = self._watch(copies) if self._watched >= 0 else self._function(*copies)
+        except KnownMistake:
+            raise
+        except (Exception, SystemExit, _Stop) as error:
+            raise self._verdict(error) from None
+        if got is None and self._question.kind.must_return:
+            raise CheckFailed(name, "Your function returns None. Is its `return` line missing?")
+        if self._watched >= 0:
+            for key, given, after in zip(self._question.inputs, arguments, copies):
+                if given is not after and not _is_same(given, after):
+                    self.breach = (
+                        f"Your function writes into its argument `{key}`, which destroys the caller's data. "
+                        f"Work on `{key}.copy()`: a plain `=` or a slice only gives the same data another name."
+                    )
+        return got
+
+    def _watch(self, arguments: list[Any]) -> Any:
+        started, spent, used = time.monotonic(), time.process_time(), []
+
+        def on_line(frame: FrameType, event: str, _: Any) -> Any:
+            # Processor time, so that a busy machine fails nobody; the clock too, for a loop that only waits.
+            waited = time.monotonic() - started
+            if waited > self._seconds and max(time.process_time() - spent, waited / 10) > self._seconds:
+                raise _Stop
+            return on_line
+
+        def on_call(frame: FrameType, event: str, _: Any) -> Any:
+            module = str(frame.f_globals.get("__name__"))
+            if module.startswith("mdlib.") and not module.startswith("mdlib.plots"):
+                used.append(frame.f_code.co_qualname.removesuffix(".__init__"))
+            return on_line if module == "__main__" else None
+
+        previous = sys.gettrace()
+        sys.settrace(on_call)
+        try:
+            got = self._function(*arguments)
+        finally:
+            sys.settrace(previous)
+        if used and not self._question.may_use_mdlib:
+            raise KnownMistake(
+                self._question.name,
+                f"Your function calls mdlib ({used[0]}), which earns no marks here: "
+                "the exercise is to write this step yourself. NumPy, SciPy and pandas are fine.",
+            )
+        return got
+
+    def _verdict(self, error: BaseException) -> CheckFailed:
+        """It quotes the student's own line, and none of ours."""
+        name, frames = self._question.name, traceback.walk_tb(error.__traceback__)
+        own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+        places = traceback.StackSummary.extract(own[:1] if isinstance(error, _Stop) else own[-1:])
+        if isinstance(error, NotImplementedError) and len(own) <= 1:
+            said = "not attempted yet. Replace the `raise` line above with your code, and run that cell."
+            return NotAttempted(name, said)
+        if not places:
+            return CodeFailed(
+                name, f"Your function could not be called: {error}. Keep the `def` line as given."
+            )
+        where = f"At line {places[0].lineno} of its cell, in {places[0].name}:\n  {places[0].line}"
+        if isinstance(error, _Stop):
+            said = f"Your code was still running after {self._seconds:g} seconds, so it was stopped."
+            return Endless(
+                name, f"{said} Does each turn of its loop change what the stopping rule looks at?", where
+            )
+        if isinstance(error, NotImplementedError):
+            return CodeFailed(name, f"Your code calls {places[0].name}, which is not written yet.", where)
+        return CodeFailed(name, f"Your code raised {type(error).__name__}: {str(error)[:300]}", where)
+
+
+def _fresh(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return value.copy()
+    return (
+        deepcopy(value)
+        if isinstance(value, np.ndarray | pd.DataFrame | pd.Series | set | dict | list)
+        else value
+    )
+
+
+def _is_same(given: Any, after: Any) -> bool:
+    if isinstance(given, pd.DataFrame | pd.Series):
+        return given.equals(after)
+    if isinstance(given, np.ndarray) and given.dtype != object:
+        return np.array_equal(given, after, equal_nan=given.dtype.kind == "f")
+    return repr(given) == repr(after) or isinstance(given, set) and given == after
+
+
 @contextlib.contextmanager
-def without_mdlib(exercise: Exercise) -> Iterator[None]:
-    """Fail if the block runs any of mdlib, under whatever name it was reached."""
-    used = []
-
-    def notice(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and str(frame.f_globals.get("__name__")).startswith("mdlib."):
-            used.append(frame.f_code.co_qualname.removesuffix(".__init__"))
-
-    previous = sys.getprofile()
-    if not exercise.may_use_mdlib:
-        sys.setprofile(notice)
+def standing_in(namespace: dict[str, Any], parts: dict[str, Calls]) -> Iterator[None]:
+    """Let each of these earlier parts give its right result, on the calls that a right later part makes."""
+    own = {name: namespace.get(name) for name in parts}
+    namespace.update({name: _stand_in(own[name], calls) for name, calls in parts.items()})
     try:
         yield
     finally:
-        sys.setprofile(previous)
-    if used:
-        raise CheckFailed(
-            exercise.name,
-            f"Your function calls mdlib ({used[0]}), which earns no marks here: "
-            "the exercise is to write this step yourself. NumPy, SciPy and pandas are fine.",
-        )
+        namespace.update(own)
 
 
-def results_of(exercise: Exercise, answer: Any, case: Case, calls: int | None) -> list[Any]:
-    """What `answer` returns for `case`: once, or else `calls` times with `rng` as a last argument."""
-    if not callable(answer):
-        raise NotAttempted(
-            exercise.name, f"there is no function called {exercise.name} yet. Run the cell above first."
-        )
-    # Seeded, so that one answer always gets one verdict.
-    extra = () if calls is None else (np.random.default_rng(0),)
-    with without_mdlib(exercise):
-        first = _call(exercise, answer, case, *extra)
-    return [first, *(_call(exercise, answer, case, *extra) for _ in range(1, calls or 1))]
-
-
-def _call(exercise: Exercise, answer: Callable[..., Any], case: Case, *extra: Any) -> Any:
-    """The answer's result for `case`. An exception becomes a verdict that quotes the student's own line."""
-    try:
-        got = answer(*case.arguments(), *extra)
-    except NotImplementedError:
-        raise NotAttempted(
-            exercise.name,
-            "not attempted yet. Replace the `raise` line above with your code, and run that cell.",
-        ) from None
-    except (Exception, SystemExit) as error:
-        raise _crash(exercise.name, case, error) from None
-    if got is None:
-        raise CheckFailed(exercise.name, "Your function returns None. Is its `return` line missing?")
-    return got
-
-
-def _crash(name: str, case: Case, error: BaseException) -> CodeFailed:
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
-    if not own:
-        return CodeFailed(name, f"Your function could not be called: {error}. Keep the `def` line as given.")
-    (place,) = traceback.StackSummary.extract(own[-1:])
-    return CodeFailed(
-        name,
-        f"Your code raised {type(error).__name__}: {error}",
-        f"At line {place.lineno} of its cell, in {place.name}:\n  {place.line}\nThe input was\n{case}",
+def arguments_of(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> np.ndarray:
+    return fingerprint(
+        inspect.signature(function).bind(*arguments, **keywords).args if keywords else arguments
     )
+
+
+def _stand_in(own: Any, calls: Calls) -> Function:
+    known = np.array([arguments for arguments, _ in calls])
+
+    def part(*arguments: Any, **keywords: Any) -> Any:
+        given = arguments_of(own, arguments, keywords)
+        if given.shape == known.shape[1:]:
+            nearest = np.abs(known - given).sum(axis=1).argmin()
+            if agree(given, known[nearest], 1e-8).all():
+                return deepcopy(calls[nearest][1])
+        return own(*arguments, **keywords)
+
+    return part

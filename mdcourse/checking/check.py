@@ -1,77 +1,75 @@
 """The `check` that a lesson's test cells call."""
 
+import contextlib
 import inspect
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+import json
+from functools import cached_property, partial
+from pathlib import Path
 
-import numpy as np
+from IPython import get_ipython
 
-from mdcourse.checking.calling import output_to_stdout, results_of
+from mdcourse.checking.calling import SECONDS, Guarded, captured_output, observe
+from mdcourse.checking.diagnosis import explain, needs_explaining
+from mdcourse.checking.encoding import decode, unpacked
 from mdcourse.checking.exercise import Case, Exercise
-from mdcourse.checking.random_answers import Random
-from mdcourse.checking.values import as_numbers, close, difference, show, wrong_form
-from mdcourse.checking.verdicts import CheckFailed, KnownMistake
-
-# Calls an answer on a case: once if the count is None, or else that many times, with `rng`.
-Caller = Callable[[Case, int | None], Sequence[Any] | np.ndarray]
-
-
-class Attempt(NamedTuple):
-    case: Case
-    got: Any
-    fault: str | None
+from mdcourse.checking.judging import judge, wrong_among
+from mdcourse.checking.verdicts import CheckFailed, NotAttempted
 
 
 class Checks:
-    """A lesson's exercises. `check(name)` tries the visible cases, `check(name, *cases)` those given."""
+    """A lesson's exercises. `check(name)` tries the visible cases, `check(name, *cases)` those given.
 
-    def __init__(self, *exercises: Exercise) -> None:
-        self.exercises = {exercise.name: exercise for exercise in exercises}
+    A bundled lesson's are in a JSON file beside its `module`. A class's lesson carries its own, to be `loaded`.
+    """
+
+    def __init__(self, module: str | None = None) -> None:
+        self._module = module
+
+    @cached_property
+    def exercises(self) -> dict[str, Exercise]:
+        path = Path(self._module).with_suffix(".json") if self._module else None
+        return decode(json.loads(path.read_bytes())) if path and path.exists() else {}
+
+    @staticmethod
+    def loaded(text: str) -> "Checks":
+        checks = Checks()
+        checks.exercises = unpacked(text)
+        return checks
 
     def __call__(self, name: str, *hidden: Case) -> None:
+        if name not in self.exercises:
+            raise NotAttempted(name, "there is no check of that name. Run the set-up cell at the top first.")
         exercise = self.exercises[name]
         # Looking the answer up by name lets us explain a cell that was not run, where Python would not.
-        answer = inspect.currentframe().f_back.f_globals.get(name)  # type: ignore[union-attr]
-        with output_to_stdout():
-            judge(exercise, hidden or exercise.cases, partial(results_of, exercise, answer))
-        print(f"✓ {name}: " + ("the hidden tests pass too." if hidden else "correct."))
+        namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
+        try:
+            if get_ipython() and not hidden:
+                self._present(exercise, namespace)
+            with captured_output(is_shown=True):
+                remark = judge(
+                    exercise, hidden or exercise.cases, self.exercises, partial(observe, namespace)
+                )
+        except CheckFailed as failure:
+            if not hidden and needs_explaining(failure):
+                failure.details = explain(exercise, self.exercises, namespace).around(failure.details)
+            raise
+        print(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct."))
 
+    @staticmethod
+    def _present(exercise: Exercise, namespace: dict) -> None:
+        question = exercise.question(exercise.cases[0])
+        # Whatever goes wrong here, the verdict will say it better.
+        with contextlib.suppress(CheckFailed), captured_output(is_shown=False):
+            exercise.kind.present(Guarded(namespace.get(exercise.name), question, SECONDS), question.inputs)
 
-def judge(exercise: Exercise, cases: Sequence[Case], caller: Caller) -> None:
-    """Raise unless the answer behind `caller` is right on every case."""
-    attempts = [_attempt(exercise, case, caller) for case in cases]
-    if failed := [attempt for attempt in attempts if attempt.fault]:
-        raise _verdict(exercise, failed)
-
-
-def _attempt(exercise: Exercise, case: Case, caller: Caller) -> Attempt:
-    if not isinstance(case.expect, Random):
-        (got,) = caller(case, None)
-        is_right = close(got, case.expect, exercise.tolerance)
-        return Attempt(case, got, None if is_right else difference(got, case.expect, exercise.returns))
-    results = caller(case, case.expect.calls)
-    got = as_numbers(results)
-    if got is None or got.shape[1:] != case.expect.shape:
-        for result in results:
-            if problem := wrong_form(result, case.expect.shape, "Your result"):
-                return Attempt(case, result, problem)
-        got = np.array([np.reshape(result, case.expect.shape) for result in results], dtype=float)
-    fault = case.expect.fault(got)
-    if fault and (got == got[0]).all():
-        fault = (
-            "Every call returns the same value. Does it depend on a draw from the `rng` that you are given?"
-        )
-    return Attempt(case, got, fault)
-
-
-def _verdict(exercise: Exercise, failed: list[Attempt]) -> CheckFailed:
-    """Name a mistake only if it explains every case that failed: one match could be a coincidence."""
-    case, got, fault = failed[0]
-    details = f"For the input\n{case}"
-    if not isinstance(case.expect, Random):
-        details += f"\nthe results are\n{show('expected', case.expect)}\n{show('   yours', got)}"
-    for mistake in exercise.mistakes:
-        if all(mistake.explains(attempt.case, attempt.got) for attempt in failed):
-            return KnownMistake(exercise.name, mistake.message, details)
-    return CheckFailed(exercise.name, str(fault), details)
+    def passed(self, *names: str) -> bool:
+        """For a cell that runs the student's own answers: whether they are right. If not, it says which is not."""
+        observer = partial(observe, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
+        cases = [case for name in names for case in self.exercises[name].cases]
+        with captured_output(is_shown=False):
+            wrong = wrong_among(
+                {*names, *(part for case in cases for part in case.parts)}, self.exercises, observer
+            )
+        if wrong:
+            print(f"○ This cell runs your own code. It is waiting for: {', '.join(wrong)}.")
+        return not wrong

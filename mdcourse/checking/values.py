@@ -1,6 +1,5 @@
 """Comparing and showing what an answer returns, whatever container it comes in."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,10 @@ def as_numbers(value: Any) -> np.ndarray | None:
     """`value` as an array of floats, or None if it is not made of numbers."""
     try:
         array = np.asarray(value)
-    except (TypeError, ValueError):
+        is_numeric = array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat)
+        return array.astype(float) if is_numeric or array.dtype.kind in "fiub" else None
+    except (OverflowError, TypeError, ValueError):
         return None
-    if array.dtype.kind == "O" and all(isinstance(item, Real | np.bool_) for item in array.flat):
-        return array.astype(float)
-    return array.astype(float) if array.dtype.kind in "fiub" else None
 
 
 def as_parts(value: Any, count: int) -> list[Any] | None:
@@ -43,7 +41,20 @@ def close(got: Any, expected: Any, tolerance: float = RTOL) -> bool:
     numbers, wanted = as_numbers(got), np.asarray(expected, dtype=float)
     if numbers is None or not has_shape(numbers, wanted.shape):
         return False
-    return np.allclose(numbers, wanted, tolerance, ATOL, equal_nan=True)
+    return bool(agree(numbers, wanted, tolerance).all())
+
+
+def agree(got: np.ndarray, expected: np.ndarray, tolerance: float = RTOL) -> np.ndarray:
+    """`np.isclose` with NaN equal to NaN, at a tenth of its cost: a diagnosis compares thousands of values."""
+    with np.errstate(all="ignore"):
+        is_near = (np.abs(got - expected) <= ATOL + tolerance * np.abs(expected)) & np.isfinite(expected)
+    return is_near | (got == expected) | (got != got) & (expected != expected)
+
+
+def fingerprint(arguments: Any) -> np.ndarray:
+    """A number for each argument, which nearly equal arguments nearly share."""
+    tables = [np.nan_to_num(own).ravel() if own is not None else [] for own in map(as_numbers, arguments)]
+    return np.array([np.sqrt(np.arange(2, len(own) + 2)) @ own for own in tables])
 
 
 def wrong_form(got: Any, shape: tuple[int, ...], label: str) -> str | None:
@@ -58,44 +69,28 @@ def wrong_form(got: Any, shape: tuple[int, ...], label: str) -> str | None:
     return None
 
 
-def difference(got: Any, expected: Any, names: tuple[str, ...] = (), label: str = "Your result") -> str:
-    """The most useful general thing to say about a `got` that is not `expected`."""
-    if isinstance(expected, tuple):
-        parts = as_parts(got, len(expected))
-        if parts is None:
-            return f"Return {len(expected)} things, in this order: {', '.join(names)}."
-        if close(parts[::-1], expected):
-            return f"The values are right but out of order. Return {', '.join(names)}."
-        right = [name for name, *pair in zip(names, parts, expected) if close(*pair)]
-        name, part, wanted = next(row for row in zip(names, parts, expected) if row[0] not in right)
-        praise = f" Already right: {', '.join(right)}." if right else ""
-        return difference(part, wanted, label=f"Your value for {name}") + praise
-    if not isinstance(expected, str):
-        if problem := wrong_form(got, np.shape(expected), label):
-            return problem
-        if np.isnan(np.asarray(got, dtype=float)).sum() > np.isnan(expected).sum():
-            return (
-                f"{label} contains NaN. The usual causes are a missing value in a sum, an empty selection, "
-                "or the root or logarithm of a negative number."
-            )
-        if np.allclose(np.asarray(got, dtype=float), expected, rtol=1e-3, atol=0):
-            return f"{label} is close, but not close enough. Return it unrounded, and check small constants."
-    return f"{label} is not what was expected."
-
-
 def show(label: str, value: Any) -> str:
     """One labelled value, indented and cut to a readable length."""
-    text = _text(value)
+    text = as_text(value)
     text = text if len(text) <= LONGEST else text[:LONGEST] + " …"
     prefix = f"  {label} = "
     return prefix + text.replace("\n", "\n" + " " * len(prefix))
 
 
-def _text(value: Any) -> str:
+def on_one_line(value: Any) -> str:
+    return " ".join(as_text(value).split()).replace("[ ", "[")
+
+
+def as_text(value: Any) -> str:
     if isinstance(value, tuple):
-        parts = [_text(part) for part in value]
+        parts = [as_text(part) for part in value]
         return "(" + (",\n" if any("\n" in part for part in parts) else ", ").join(parts) + ")"
-    if isinstance(value, pd.DataFrame) or as_numbers(value) is None:
-        return getattr(value, "__name__", None) or repr(value)
+    if isinstance(value, np.polynomial.Polynomial):
+        return f"the function x ↦ {value}"
+    if isinstance(value, pd.DataFrame):
+        return value.to_string(max_rows=6, max_cols=8)
+    if (numbers := as_numbers(value)) is None:
+        return repr(value)
+    value = numbers if np.asarray(value).dtype == object else value
     number = {"float_kind": lambda item: f"{item:.7g}"}
     return np.array2string(np.asarray(value), separator=", ", threshold=60, formatter=number)  # type: ignore[arg-type]

@@ -7,8 +7,11 @@ class CheckFailed(Exception):
     symbol = "✗"
 
     def __init__(self, name: str, diagnosis: str, details: str = "") -> None:
-        super().__init__(f"{self.symbol} {name}: {diagnosis}" + (f"\n\n{details}" if details else ""))
-        self.diagnosis, self.details = diagnosis, details
+        super().__init__(name, diagnosis)
+        self.name, self.diagnosis, self.details = name, diagnosis, details
+
+    def __str__(self) -> str:
+        return f"{self.symbol} {self.name}: {self.diagnosis}\n\n{self.details}".rstrip()
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback through our frames."""
@@ -16,11 +19,15 @@ class CheckFailed(Exception):
 
 
 class KnownMistake(CheckFailed):
-    """The diagnosis is one of the exercise's own messages, so it says nothing of the case that failed."""
+    """The diagnosis is in fixed words, so it says nothing of the case that failed."""
 
 
 class CodeFailed(CheckFailed):
     """The answer raised an error, so there is no result to judge."""
+
+
+class Endless(CodeFailed):
+    """The answer was stopped."""
 
 
 class NotAttempted(CheckFailed):

@@ -1,1 +1,1 @@
-"""The visible checks: one module for each lesson, holding examples and diagnosed mistakes, never answers."""
+"""The bundled lessons' visible checks. `mdcourse build` writes each JSON file, which holds values and no solution."""

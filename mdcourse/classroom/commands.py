@@ -13,7 +13,7 @@ from mdcourse.classroom.enrolment import Roster, keep_roster, load_rosters
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.gradebook import connected
 from mdcourse.classroom.identity import Student
-from mdcourse.classroom.lessons import bundled_lesson
+from mdcourse.classroom.lessons import lesson_to_recognise
 from mdcourse.classroom.migration import migrate
 from mdcourse.classroom.standing import GRADED
 from mdcourse.classroom.summary import attempt_lines, change_lines, lesson_lines, question_lines, say
@@ -30,7 +30,7 @@ LATEST = "latest"
 
 
 @contextlib.contextmanager
-def _opened(folder: ClassFolder, sandbox: Sandbox) -> Iterator[tuple[Decisions, Callable[[], Term]]]:
+def opened(folder: ClassFolder, sandbox: Sandbox) -> Iterator[tuple[Decisions, Callable[[], Term]]]:
     with folder.opened():
         migrate(folder)
         decisions = Decisions.load(folder)
@@ -50,13 +50,13 @@ def grade(
     """Returns the exit status."""
     if source:
         folder.check_source(source)
-        refuse_wrong_week(download := read_download(source), source, bundled_lesson(lesson))
+        refuse_wrong_week(download := read_download(source), source, lesson_to_recognise(lesson, folder))
     else:
         download = Download()
         _require_graded(folder, lesson)
     roster = Roster(sheet.stat().st_mtime, lesson, read_sheet(sheet)) if sheet else None
     remarks = download.refused + download.ignored
-    with _opened(folder, sandbox) as (decisions, read_term):
+    with opened(folder, sandbox) as (decisions, read_term):
         decisions.timeout = timeout or decisions.timeout
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
@@ -84,7 +84,7 @@ def _require_graded(folder: ClassFolder, lesson: str = "*") -> None:
 
 def identify(folder: ClassFolder, sandbox: Sandbox, label: str | None, answers: list[str]) -> int:
     _require_graded(folder)
-    with _opened(folder, sandbox) as (decisions, read_term):
+    with opened(folder, sandbox) as (decisions, read_term):
         term = read_term()
         if label is not None:
             decisions.identities[label] = _identity(term, label, answers)
@@ -129,7 +129,7 @@ def _student(term: Term, text: str) -> Student:
 
 def pick(folder: ClassFolder, sandbox: Sandbox, lesson: str, who: str, wanted: str | None) -> int:
     _require_graded(folder, lesson)
-    with _opened(folder, sandbox) as (decisions, read_term):
+    with opened(folder, sandbox) as (decisions, read_term):
         student = _student(term := read_term(), who)
         row = next((row for row in term.update(lesson) if row.student is student), None)
         if not (row and row.choice and row.choice.attempts):

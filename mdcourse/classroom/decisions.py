@@ -1,5 +1,6 @@
 """class.json: what the instructor has settled, and the id that each student was given."""
 
+import secrets
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ SEPARATE, NOBODY = "separate", "nobody"
 @dataclass
 class Decisions:
     timeout: float = 20.0
+    seed: str = field(default_factory=secrets.token_hex)  # the class's hidden cases are drawn from it
     # By a sender's label: SEPARATE, NOBODY, or the `reference` of each student that it stands for.
     identities: dict[str, str | list[Any]] = field(default_factory=dict)
     # Oldest first. Each has its `lesson`, the attempt's `sender` and `digest`, and the attempts `known` then.

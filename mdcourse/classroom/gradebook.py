@@ -29,6 +29,10 @@ CELLS = """
     SELECT c.type, c.name, c.id, n.id, a.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
     JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ?
 """
+SOURCES = """
+    SELECT c.name, c.source FROM source_cell c JOIN notebook n ON n.id = c.notebook_id
+    JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ?
+"""
 # What was last written for one cell: its author, basis, out_of and flags, and the row and comment themselves.
 Shown = dict[str, Any]
 
@@ -60,6 +64,24 @@ def _create(path: Path) -> None:
         )
     Gradebook(f"sqlite:///{partial}", COURSE_ID).close()
     partial.rename(path)
+
+
+def recorded_cells(database: sqlite3.Connection, lesson: str) -> dict[str, str]:
+    """The text of each of nbgrader's cells, hidden tests included."""
+    return dict(database.execute(SOURCES, (lesson,)))
+
+
+def clear_for_new_cells(database: sqlite3.Connection, lesson: str, cells: set[str]) -> None:
+    """nbgrader adds or drops a cell only while there are no rows. They are derived, once their hand marks are kept."""
+    if (
+        database.execute(SUBMISSIONS, (lesson,)).fetchone()
+        and (old := recorded_cells(database, lesson)).keys() != cells
+    ):
+        names = {cell: cell for cell in old} | {f"{cell}_test": cell for cell in old}
+        with Sheet(database, lesson, names) as sheet:
+            sheet.hand_marks()
+            for student, *_ in database.execute(SUBMISSIONS, (lesson,)).fetchall():
+                sheet.remove(student)
 
 
 class Sheet:

@@ -1,18 +1,23 @@
-"""The class's own copy of a lesson, which the instructor may edit."""
+"""The class's own copy of a lesson, which the instructor may edit, or may have written."""
 
 import sqlite3
 from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from mdcourse.cells import grade_id, is_grade, is_solution, read_notebook
+from mdcourse.catalogue import NAME, bundled_names
+from mdcourse.cells import grade_id, read_notebook
 from mdcourse.classroom.folder import ClassFolder
-from mdcourse.classroom.gradebook import CELLS, SUBMISSIONS
+from mdcourse.classroom.gradebook import clear_for_new_cells, recorded_cells
 from mdcourse.errors import CourseError
 from mdcourse.lesson import Lesson
 from mdcourse.paths import bundled
+from mdcourse.release.labels import label
 from mdcourse.release.lint import solution_faults
 from mdcourse.storage import digest, write_whole
+
+DATA = "data"
+MOST_DATA_BYTES, MOST_DATA_FILES = 20 * 2**20, 200
 
 
 def _read_trusted(path: Path) -> NotebookNode:
@@ -20,40 +25,74 @@ def _read_trusted(path: Path) -> NotebookNode:
     return v4.reads(path.read_text("utf-8"))
 
 
+def _bundled(kind: str, name: str) -> Path:
+    return bundled(kind) / name / f"{name}.ipynb"
+
+
 def bundled_lesson(name: str) -> Lesson:
-    solution, released = (
-        _read_trusted(bundled(kind) / name / f"{name}.ipynb") for kind in ("solutions", "course")
-    )
-    return Lesson(name, solution, released)
+    return Lesson(name, *(_read_trusted(_bundled(kind, name)) for kind in ("solutions", "course")))
 
 
-def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection) -> Lesson:
+def lesson_to_recognise(name: str, folder: ClassFolder) -> Lesson:
+    """Enough of a lesson to tell its notebooks from another's, with nothing written to the class."""
+    if name in bundled_names():
+        return bundled_lesson(name)
+    solution = label(read_notebook(path := folder.notebook("solutions", "", name)))
+    if faults := list(solution_faults(solution)):
+        raise CourseError(f"{path} cannot be released: {'; '.join(faults)}")
+    return Lesson(name, solution, solution)
+
+
+def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, seed: str) -> Lesson:
     """It is released, and recorded in the gradebook, afresh whenever it has changed."""
     source, released = (folder.notebook(stage, "", name) for stage in ("solutions", "course"))
+    if not NAME.fullmatch(name):
+        raise CourseError(f"Rename {source.parent} and its notebook: use 3 to 60 letters, digits, _ or -.")
     if not source.exists():
-        write_whole(source, (bundled("solutions") / name / source.name).read_bytes())
-    stamp = (name, digest(source.read_bytes()))
+        if name not in bundled_names():
+            raise CourseError(
+                f"{source} is missing, and students have been graded on it. Restore it from a backup."
+            )
+        write_whole(source, _bundled("solutions", name).read_bytes())
+    files = data_files(source.parent)
+    stamp = (
+        name,
+        digest([seed, digest(source.read_bytes()), {key: digest(own) for key, own in files.items()}]),
+    )
     is_recorded = database.execute(
         "SELECT 1 FROM mdcourse_lesson WHERE lesson = ? AND digest = ?", stamp
     ).fetchone()
-    if not (is_recorded and released.exists()):
-        from mdcourse.release.build import generate_with_nbgrader  # slow to import, and seldom needed
+    if not (is_recorded and released.exists() and data_files(released.parent) == files):
+        from mdcourse.release.generating import generate, release_of  # slow to import, and seldom needed
 
-        solution = read_notebook(source)
-        if faults := [*solution_faults(solution), *_changed_cells(solution, name, database)]:
-            raise CourseError(f"{source} is not sound: {'; '.join(faults)}")
+        release = release_of(source, seed, is_carried=True)
         database.execute("DELETE FROM mdcourse_lesson WHERE lesson = ?", (name,))
-        generate_with_nbgrader(folder.root, name, record=True)
+        clear_for_new_cells(database, name, set(filter(None, map(grade_id, release.checks.notebook.cells))))
+        generate(name, release.checks.notebook, folder.gradebook)
+        for stale in data_files(released.parent).keys() - files.keys():
+            (released.parent / stale).unlink()
+        for path, content in (files | {released.name: release.content}).items():
+            write_whole(released.parent / path, content)
         database.execute("INSERT INTO mdcourse_lesson VALUES (?, ?)", stamp)
-    notebooks = map(_read_trusted, (source, released, bundled("course") / name / source.name))
-    return Lesson(name, *notebooks)
-
-
-def _changed_cells(solution: NotebookNode, name: str, database: sqlite3.Connection) -> list[str]:
-    if not database.execute(SUBMISSIONS, (name,)).fetchone():
-        return []
-    recorded = {cell for _, cell, *_ in database.execute(CELLS, (name,))}
-    changed = recorded ^ {grade_id(cell) for cell in solution.cells if is_grade(cell) or is_solution(cell)}
-    return [f"graded cells cannot be added or removed once students are graded: {sorted(changed)}"] * bool(
-        changed
+    others = [_read_trusted(_bundled("course", name))] if name in bundled_names() else []
+    solution = label(_read_trusted(source))
+    return Lesson(
+        name, solution, _read_trusted(released), *others, graded=recorded_cells(database, name), files=files
     )
+
+
+def data_files(lesson_folder: Path) -> dict[str, bytes]:
+    """Students get what is in data/, and no other file: one beside the notebook could be a copy of it."""
+    found = {
+        path.relative_to(lesson_folder): path for path in (lesson_folder / DATA).rglob("*") if path.is_file()
+    }
+    paths = {
+        key: path for key, path in sorted(found.items()) if not any(part[0] == "." for part in key.parts)
+    }
+    if len(paths) > MOST_DATA_FILES or sum(path.stat().st_size for path in paths.values()) > MOST_DATA_BYTES:
+        raise CourseError(
+            f"{lesson_folder / DATA} may hold {MOST_DATA_FILES} files and {MOST_DATA_BYTES // 2**20} MB, and has more."
+        )
+    if notebooks := [path for path in paths.values() if path.suffix == ".ipynb"]:
+        raise CourseError(f"{notebooks[0]} would go to students as data. Move it out of {DATA}/.")
+    return {key.as_posix(): path.read_bytes() for key, path in paths.items()}

@@ -51,7 +51,7 @@ def migrate(folder: ClassFolder) -> None:
                 uploads = [upload for record in records for upload in _uploads(record, lesson, folder)]
                 keep_uploads(folder, lesson.name, uploads, old.name)
             if records and (old / "gradebook.db").exists():
-                _keep_hand_marks(records, lesson.name, folder, database)
+                _keep_hand_marks(records, lesson.name, folder, database, decisions.seed)
             for record in records:
                 decisions.ids.setdefault(_sender(record).label, record["id"])
     decisions.save(folder)
@@ -86,7 +86,7 @@ def _uploads(record: Record, lesson: Path, folder: ClassFolder) -> list[Upload]:
 
 
 def _keep_hand_marks(
-    records: list[Record], name: str, folder: ClassFolder, database: sqlite3.Connection
+    records: list[Record], name: str, folder: ClassFolder, database: sqlite3.Connection, seed: str
 ) -> None:
     """Say what the rows held before any marker came. What they hold now then counts as hand marks."""
     # As the marks were given, before any change to the points is recorded.
@@ -94,7 +94,7 @@ def _keep_hand_marks(
     maxima = dict(old.execute("SELECT id, max_score FROM grade_cells"))
     points = {cell: maxima[own_id] for _, cell, own_id, *_ in old.execute(CELLS, (name,)) if own_id in maxima}
     old.close()
-    names = class_lesson(name, folder, database).names
+    names = class_lesson(name, folder, database, seed).names
     with Sheet(database, name, names) as sheet:
         for record in (record for record in records if record["answers"] and sheet.has(record["id"])):
             shown = {}

@@ -44,7 +44,7 @@ def code_digest() -> str:
     """Of all that marks, or that an answer may call: our code and data, Python, and the libraries."""
     packages = (PACKAGE, PACKAGE.with_name("mdlib"))
     paths = sorted(
-        path for top in packages for kind in ("py", "csv", "html") for path in top.rglob(f"*.{kind}")
+        path for top in packages for kind in ("py", "csv", "html", "json") for path in top.rglob(f"*.{kind}")
     )
     versions = [sys.version_info[:2], *map(version, ("numpy", "scipy", "pandas"))]
     return digest([versions, [digest(path.read_bytes()) for path in paths]])
@@ -52,8 +52,9 @@ def code_digest() -> str:
 
 def fingerprint(lesson: Lesson) -> str:
     """Points are left out: they are applied afterwards."""
-    tests = {name: test.source for name, test in lesson.tests.items()}
-    return digest([code_digest(), lesson.setup, tests, sorted(lesson.given_text), sorted(lesson.given_ids)])
+    tests = [lesson.graded[lesson.cell_ids[name]] for name in lesson.tests]
+    files = {name: digest(content) for name, content in lesson.files.items()}
+    return digest([code_digest(), tests, files, sorted(lesson.given_text), sorted(lesson.given_ids)])
 
 
 def results_for(
@@ -78,7 +79,7 @@ def results_for(
     stale = sorted(notebooks - results.keys())
     if stale:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        lesson.load_checks()
+        lesson.load_checks(folder.root / "course" / lesson.name)
         pool = ThreadPoolExecutor(min(cores, MOST_WORKERS))
         try:
             for done, (notebook, result) in enumerate(zip(stale, pool.map(run, stale)), start=1):

@@ -52,8 +52,11 @@ class Term:
         write_whole(path, grades_csv(table))
         return rows
 
+    def lesson(self, name: str) -> Lesson:
+        return class_lesson(name, self.folder, self._database, self._decisions.seed)
+
     def standings(self, name: str) -> list[Standing]:
-        lesson = class_lesson(name, self.folder, self._database)
+        lesson = self.lesson(name)
         uploads = {student: [u for u in student.uploads if u.lesson == name] for student in self.students}
         notebooks = {
             f.stored_as for own in uploads.values() for u in own for f in u.files if f.is_notebook

@@ -71,8 +71,9 @@ def are_alike(first: str, second: str) -> bool:
 
 
 @cache
-def _lesson() -> re.Pattern[str]:
-    names = (name.replace("_", "[ _-]?") for name in sorted(lesson_names(), key=len, reverse=True))
+def _lesson(lessons: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(lessons, key=len, reverse=True)
+    names = ("(?<![a-z])" * own[0].isalpha() + re.escape(own).replace("_", "[ _-]?") for own in longest_first)
     return re.compile(rf"(?<!\d)({'|'.join(names)})(?![a-z])(-\d$)?", re.IGNORECASE)
 
 
@@ -90,7 +91,7 @@ def person_in(name: str) -> str:
     """What is left of a file's or folder's name without the lesson and the task: empty if that is nobody's."""
     if (text := stem(name)) != name:
         text = re.sub(r" ?\(\d\)$|-Copy\d+", "", text)
-    rest = DATE.sub("", TASK.sub("", _lesson().sub("", text))).strip(" _-.")
+    rest = DATE.sub("", TASK.sub("", _lesson(lesson_names()).sub("", text))).strip(" _-.")
     rest = COURSE_CODE.sub("", rest)
     rest = VERSION.sub("", rest) if text != name else rest
     parts = words(rest)

@@ -42,7 +42,9 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
     for name, found in homes.items():
         work.answers[name] = "\n\n".join(cells[i].source for i in found)
         if not found:
-            work.doubts[name] = f"no code cell defines {name}"
+            is_mentioned = any(name in cell.source for cell in cells)
+            why = "" if is_mentioned else ", and the notebook may be older than that exercise"
+            work.doubts[name] = f"no code cell defines {name}{why}"
         elif len({cells[i].source.strip() for i in found if defines(cells[i], name)}) > 1:
             work.doubts[name] = f"{name} is defined in several different ways; the last was graded"
     for name, passages in work.prose.answers.items():
@@ -68,7 +70,8 @@ def as_text(passages: list[Passage]) -> str:
 
 def _refuse_another_lesson(cells: list[Cell], n_found: int, lesson: Lesson) -> None:
     """One function copied into next week's notebook does not make it this week's."""
-    foreign = {name for cell in cells for name in VISIBLE_CHECK.findall(cell.source)} - set(lesson.tests)
+    checks = {found for cell in cells for found in VISIBLE_CHECK.finditer(cell.source)}
+    foreign = {found[1] for found in checks if found[0] not in lesson.given_text} - set(lesson.tests)
     if not n_found or len(foreign) > n_found:
         heading = next(
             (cell.source.split("\n")[0][2:80] for cell in cells if cell.source.startswith("# ")), ""

@@ -5,6 +5,7 @@
 3. Alone: only the imports and definitions that the answer rests on. This leaves out harmful scratch work.
 """
 
+import contextlib
 import re
 import time
 from collections import defaultdict
@@ -13,12 +14,11 @@ from typing import NamedTuple
 from mdcourse.intake.code import Step, is_untouched
 from mdcourse.intake.work import Work
 from mdcourse.lesson import Lesson
-from mdcourse.marking.verdict import NOT_ATTEMPTED, Mark, printable, try_exercise
+from mdcourse.marking.verdict import NOT_ATTEMPTED, TOO_SLOW, Mark, diagnosed, printable, try_exercise
 from mdcourse.sandbox.client import Died, Runner, Sandbox, TimedOut
 
 # Cells that are not answers are passed over once they have taken this many times the limit for one.
 SCRATCH_ALLOWANCE = 3
-TOO_SLOW = "too slow"
 
 
 class Marking(NamedTuple):
@@ -111,11 +111,12 @@ class Replay:
         self.timed_out = False
         self._fatal: set[Step] = set()
         self._scratch_seconds = 0.0
+        self._diagnoses: dict[tuple[str, Mark], Mark] = {}
 
     def run(self, steps: list[Step], is_alone: bool = False) -> dict[str, Mark]:
         marks: dict[str, Mark] = {}
         while any(step.source is None and step.name not in marks for step in steps):
-            with self.sandbox.runner(self.lesson.setup) as runner:
+            with self.sandbox.runner(self.lesson.setup, self.lesson.files) as runner:
                 for step in steps:
                     try:
                         if step.source is not None:
@@ -125,7 +126,17 @@ class Replay:
                     except Died as death:
                         self._record_death(step, isinstance(death, TimedOut), marks)
                         break
+                else:
+                    self._diagnose(marks, runner)
         return marks
+
+    def _diagnose(self, marks: dict[str, Mark], runner: Runner) -> None:
+        """Last of all, since it runs changed copies of the student's code, which could spoil a later test."""
+        with contextlib.suppress(Died):
+            for name, mark in marks.items():
+                if (name, mark) not in self._diagnoses:
+                    self._diagnoses[name, mark] = diagnosed(name, mark, runner, self.lesson, self.seconds)
+                marks[name] = self._diagnoses[name, mark]
 
     def rests_on(self, name: str) -> set[str]:
         """`name`, and all of the student's own that it uses, however indirectly."""
@@ -148,7 +159,9 @@ class Replay:
             runner.ask(
                 ("essentials", name, [step.source for step in self.work.steps if step.source]), self.seconds
             )
-        return try_exercise(name, runner, self.lesson, self.seconds)
+        mark = try_exercise(name, runner, self.lesson, self.seconds)
+        self.timed_out |= mark.kind == TOO_SLOW
+        return mark
 
     def _run_cell(self, step: Step, runner: Runner) -> None:
         is_scratch = not step.name and not step.is_demo

@@ -4,19 +4,22 @@ import re
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from mdcourse.checking import Case, CheckFailed, Exercise, NotAttempted
-from mdcourse.checking.check import judge
-from mdcourse.checking.verdicts import CodeFailed, KnownMistake
+from mdcourse.checking import Case, CheckFailed, NotAttempted
+from mdcourse.checking.calling import SECONDS, Observation
+from mdcourse.checking.diagnosis import Explanation
+from mdcourse.checking.exercise import Exercise, Question
+from mdcourse.checking.judging import Observer, judge
+from mdcourse.checking.kinds.value import Value
+from mdcourse.checking.verdicts import CodeFailed, Endless, KnownMistake
 from mdcourse.lesson import Lesson
 from mdcourse.sandbox.client import Died, Runner
 from mdcourse.sandbox.wire import unpack
 
 LONGEST = 2000
 OTHER_INPUTS = "Your function passes the visible check, but not the same check on other inputs."
-NOT_ATTEMPTED, HIDDEN_ONLY = "not attempted", "hidden tests only"
-FAILURES = {kind.__name__: kind for kind in (NotAttempted, CodeFailed)}
+NOT_ATTEMPTED, HIDDEN_ONLY, TOO_SLOW = "not attempted", "hidden tests only", "too slow"
+RAISES, UNFORESEEN = "the code raises an error", "another mistake"
+FAILURES = {kind.__name__: kind for kind in (NotAttempted, CodeFailed, Endless, KnownMistake)}
 
 
 class Mark(NamedTuple):
@@ -35,47 +38,71 @@ def printable(text: Any) -> str:
 
 def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float) -> Mark:
     """Only a wrong result is beyond doubt."""
-    exercise = lesson.namespace["check"].exercises[name]
-    caller = partial(_call, runner, exercise, seconds)
+    exercises, observer = lesson.namespace["check"].exercises, partial(_observe, runner, seconds)
     try:
-        judge(exercise, exercise.cases, caller)
+        remark = judge(exercises[name], exercises[name].cases, exercises, observer)
     except NotAttempted:
         diagnosis = "Not attempted: the function is missing, or still raises NotImplementedError."
         return Mark(
             NOT_ATTEMPTED, diagnosis, doubt=f"{name} is not defined, or still raises NotImplementedError"
         )
     except CodeFailed as failure:
-        return Mark("the code raises an error", failure.diagnosis, failure.details, _raised(name, failure))
+        kind = TOO_SLOW if isinstance(failure, Endless) else RAISES
+        return Mark(kind, failure.diagnosis, failure.details, _raised(name, failure))
     except CheckFailed as failure:
-        kind = failure.diagnosis if isinstance(failure, KnownMistake) else "another mistake"
-        return Mark(kind, failure.diagnosis, failure.details)
-    return _try_hidden(exercise, caller, lesson)._replace(passed_visible=True)
+        kind = failure.diagnosis if isinstance(failure, KnownMistake) else UNFORESEEN
+        return Mark(kind, printable(failure.diagnosis), printable(failure.details))
+    mark = _try_hidden(exercises[name], exercises, observer, lesson)
+    return mark._replace(
+        passed_visible=True, diagnosis=remark if remark and not mark.kind else mark.diagnosis
+    )
+
+
+def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: float) -> Mark:
+    """With the help that the notebook's own check gives."""
+    if mark.kind not in (RAISES, UNFORESEEN):
+        return mark
+    exercises = lesson.namespace["check"].exercises
+    needed = {name, *(part for case in exercises[name].cases for part in case.parts)}
+    reply = runner.ask(
+        ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}), seconds
+    )
+    if not isinstance(reply, list):
+        raise Died
+    return mark._replace(details=Explanation(*map(printable, reply[:2])).around(mark.details))
 
 
 def _raised(name: str, failure: CheckFailed) -> str:
     return f"{name}: {re.sub('^Your (code|function) ', '', failure.diagnosis)}"
 
 
-def _try_hidden(exercise: Exercise, caller: Any, lesson: Lesson) -> Mark:
-    """Only fixed words go back to the student: anything else could carry a hidden input."""
+def _try_hidden(
+    exercise: Exercise, exercises: dict[str, Exercise], observer: Observer, lesson: Lesson
+) -> Mark:
+    """Only the lesson's own words go back to the student: anything else could carry a hidden input."""
 
     def check(_: str, *hidden: Case) -> None:
         if hidden:
-            judge(exercise, hidden, caller)
+            judge(exercise, hidden, exercises, observer)
 
     def answer(*arguments: Any) -> Any:
-        return caller(
-            Case(expect=None, **{f"argument {i}": value for i, value in enumerate(arguments)}), None
-        )[0]
+        case = Case(**{f"argument {i}": value for i, value in enumerate(arguments)})
+        return observer(Question(name, Value(), exercise.may_use_mdlib, case.inputs, 1, {})).got
 
     name, general = exercise.name, f"{OTHER_INPUTS} Does it do all that the task says, for any input?"
     try:
-        exec(lesson.tests[name].source, lesson.namespace | {"check": check, name: answer})
-    except KnownMistake as failure:
-        return Mark(failure.diagnosis, f"{OTHER_INPUTS} {failure.diagnosis}")
+        exec(lesson.graded[lesson.cell_ids[name]], lesson.namespace | {"check": check, name: answer})
     except (CodeFailed, NotAttempted) as failure:
-        return Mark(HIDDEN_ONLY, general, doubt=f"{_raised(name, failure)}, on a hidden input")
-    except (CheckFailed, AssertionError):
+        kind = TOO_SLOW if isinstance(failure, Endless) else HIDDEN_ONLY
+        return Mark(kind, general, doubt=f"{_raised(name, failure)}, on a hidden input")
+    except CheckFailed as failure:
+        is_named = failure.diagnosis in exercise.mistakes
+        return (
+            Mark(failure.diagnosis, f"{OTHER_INPUTS} {failure.diagnosis}")
+            if is_named
+            else Mark(HIDDEN_ONLY, general)
+        )
+    except AssertionError:
         return Mark(HIDDEN_ONLY, general)
     except Died:
         raise
@@ -86,15 +113,16 @@ def _try_hidden(exercise: Exercise, caller: Any, lesson: Lesson) -> Mark:
     return Mark()
 
 
-def _call(runner: Runner, exercise: Exercise, seconds: float, case: Case, calls: int | None) -> Any:
-    reply = runner.ask(("call", exercise.name, exercise.may_use_mdlib, case.inputs, calls), seconds)
+def _observe(runner: Runner, seconds: float, question: Question) -> Observation:
+    # A loop is stopped well before the runner would be, so that the student is told which.
+    reply = runner.ask(("call", question, max(SECONDS, seconds / 4)), seconds)
     try:
         if "failure" in reply:
             kind = FAILURES.get(reply["failure"], CheckFailed)
-            raise kind(exercise.name, printable(reply["diagnosis"]), printable(reply["details"]))
-        results = unpack(reply["results"])
-        if isinstance(results, tuple | np.ndarray) and len(results) == (calls or 1):
-            return results
+            raise kind(question.name, printable(reply["diagnosis"]), printable(reply["details"]))
+        got = unpack(reply["got"])
+        if question.kind.is_whole(got, question.calls):
+            return Observation(got, printable(reply["breach"]))
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         pass
     raise Died

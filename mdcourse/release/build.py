@@ -1,47 +1,44 @@
-"""`mdcourse build`: solutions/ → course/, through nbgrader."""
+"""`mdcourse build` in a checkout: solutions/ → course/, and the checks in mdcourse/checks/."""
 
-import io
-import logging
-import shutil
-import tempfile
+import json
+import math
 from pathlib import Path
+from typing import Any
 
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from tornado.log import app_log
-from traitlets.config import Config
-
-from mdcourse.cells import read_notebook
+from mdcourse.checking.encoding import encode
 from mdcourse.errors import CourseError
-from mdcourse.release.config import configure
-from mdcourse.release.lint import leaks, solution_faults
+from mdcourse.release.generating import release_of
+from mdcourse.storage import write_whole
 
 
 def build(root: Path) -> str:
-    """Write course/, but only once every lesson has been generated and found clean."""
+    """Nothing is written until every lesson has been generated and found clean."""
     generated = _generate(root)
-    changed = [name for name, content in generated.items() if _content(root / "course" / name) != content]
+    changed = _drifted(root, generated)
     for name in changed:
-        (root / "course" / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / "course" / name).write_bytes(generated[name])
+        write_whole(root / name, generated[name])
     _fail(_strays(root, generated))
-    return f"course/ has {len(generated)} lessons; {len(changed)} rewritten."
+    return f"course/ has {len(generated) // 2} lessons; {len(changed)} files rewritten."
 
 
 def verify(root: Path) -> str:
-    """Fail unless course/ is exactly what `build` would write."""
+    """Fail unless all is as `build` would write it."""
     generated = _generate(root)
-    drifted = [name for name, content in generated.items() if _content(root / "course" / name) != content]
-    faults = [f"course/{name} differs from what its solution gives: run mdcourse build" for name in drifted]
+    faults = [
+        f"{name} differs from what its solution gives: run mdcourse build"
+        for name in _drifted(root, generated)
+    ]
     _fail(faults + _strays(root, generated))
-    return f"course/ matches solutions/ and gives nothing away: {len(generated)} lessons."
+    return f"course/ matches solutions/ and gives nothing away: {len(generated) // 2} lessons."
 
 
 def _generate(root: Path) -> dict[str, bytes]:
-    """Each student notebook, by its path under course/."""
+    """Each student notebook, and each lesson's checks, by path."""
     names = _files(root / "solutions")
     if not names:
-        raise CourseError(f"There is no solutions/ folder with lessons in {root}. Run this in the checkout.")
+        raise CourseError(
+            f"There is no solutions/ folder with lessons in {root}. Run this in the checkout, or give --class."
+        )
     _fail(
         [
             f"solutions/{name} would be handed to students: a lesson's folder holds only its own notebook"
@@ -49,49 +46,37 @@ def _generate(root: Path) -> dict[str, bytes]:
             if name != "{0}/{0}.ipynb".format(name.split("/")[0])
         ]
     )
-    solutions = {name: read_notebook(root / "solutions" / name) for name in names}
-    _fail([f"solutions/{name}, {fault}" for name in names for fault in solution_faults(solutions[name])])
-    # A scratch folder, because nbgrader deletes a release before it knows that it can write the new one.
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(root / "solutions", Path(scratch, "solutions"))
-        generate_with_nbgrader(Path(scratch), "*", record=False)
-        released = {name: Path(scratch, "course", name) for name in names}
-        _fail(
-            [
-                f"course/{name} would give away, at {leak}"
-                for name, path in released.items()
-                for leak in leaks(read_notebook(path), solutions[name])
-            ]
-        )
-        return {name: path.read_text("utf-8").encode() for name, path in released.items()}
-
-
-def generate_with_nbgrader(root: Path, lesson: str, record: bool) -> None:
-    """Write root/course from root/solutions, and `record` the lesson's cells in root's gradebook."""
-    config = Config()
-    configure(config)
-    config.CourseDirectory.root = str(root)
-    config.CourseDirectory.assignment_id = lesson
-    config.GenerateAssignment.no_database = not record
-    config.GenerateAssignment.force = True
-    config.SaveCells.enabled = record
-    log, said = logging.Logger("mdcourse.build", logging.ERROR), io.StringIO()
-    log.addHandler(logging.StreamHandler(said))
-    # Its gradebook logs a traceback of its own for an error that it then raises.
-    app_log.disabled = True
-    try:
-        GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
-    except NbGraderException as error:
-        reasons = [
-            line
-            for line in said.getvalue().splitlines()
-            if line[:1].strip() and "traceback" not in line.lower()
+    generated = {}
+    for name in names:
+        release = release_of(root / "solutions" / name)
+        # A line for each exercise, so that a change to one shows as such.
+        lines = [
+            f"{json.dumps(key)}: {json.dumps(encode(own))}" for key, own in release.checks.exercises.items()
         ]
-        raise CourseError(
-            "nbgrader could not make the student version:\n  " + "\n  ".join(reasons)
-        ) from error
-    finally:
-        app_log.disabled = False
+        generated[f"course/{name}"] = release.content
+        generated[f"mdcourse/checks/{Path(name).stem[3:]}.json"] = '{{"dict": {{\n{}\n}}}}\n'.format(
+            ",\n".join(lines)
+        ).encode()
+    return generated
+
+
+def _drifted(root: Path, generated: dict[str, bytes]) -> list[str]:
+    def is_current(path: Path, content: bytes) -> bool:
+        stored = path.read_bytes() if path.exists() else b"null"
+        return stored == content or path.suffix == ".json" and _alike(json.loads(stored), json.loads(content))
+
+    return [name for name, content in generated.items() if not is_current(root / name, content)]
+
+
+def _alike(old: Any, new: Any) -> bool:
+    """Another processor changes the last digits of a result."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return list(old) == list(new) and _alike(list(old.values()), list(new.values()))
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_alike, old, new))
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=1e-7, abs_tol=1e-9) or math.isnan(old) and math.isnan(new)
+    return old == new
 
 
 def _files(folder: Path) -> list[str]:
@@ -100,12 +85,8 @@ def _files(folder: Path) -> list[str]:
     return sorted(path.as_posix() for path in paths if not any(part[0] == "." for part in path.parts))
 
 
-def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
 def _strays(root: Path, generated: dict[str, bytes]) -> list[str]:
-    stray = [name for name in _files(root / "course") if name not in generated]
+    stray = [name for name in _files(root / "course") if f"course/{name}" not in generated]
     return [f"course/{name} comes from no solution: move or delete it" for name in stray]
 
 

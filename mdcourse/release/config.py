@@ -12,8 +12,10 @@ from sqlalchemy import event
 from sqlalchemy.orm import ORMExecuteState, Session
 from traitlets.config import Config
 
+from mdcourse.catalogue import bundled_names
 from mdcourse.cells import images, is_cover
 from mdcourse.classroom.folder import is_class_folder
+from mdcourse.release.labels import label
 
 COURSE_ID = "missing-data"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -44,20 +46,35 @@ def _picture(cell: NotebookNode) -> NotebookNode:
     )
 
 
+class Compile(NbGraderPreprocessor):
+    """For plain nbgrader. Its gradebook must hold the hidden cases, since the solution is not there when it grades."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        from mdcourse.release.compiling import compiled  # slow to import, and seldom needed
+
+        is_carried = resources["nbgrader"]["notebook"] not in bundled_names()
+        return compiled(
+            label(nb), Path(resources["metadata"]["path"]), is_carried=is_carried
+        ).notebook, resources
+
+
 class NotInAClass(Exporter):
     """nbgrader makes its exporter before it runs or deletes anything, so this is the place to stop it."""
 
-    danger = ""
+    danger, instead = "", "`mdcourse grade LESSON` instead: it grades, and writes feedback"
 
     def __init__(self, parent: Any, **options: Any) -> None:
         if is_class_folder(Path(parent.coursedir.root)):
             message = (
-                "Nothing was changed.\nRun `mdcourse grade LESSON` instead: it grades, and writes feedback.\n"
-                f"In a class folder, this would\n{self.danger}."
+                f"Nothing was changed.\nRun {self.instead}.\nIn a class folder, this would\n{self.danger}."
             )
             parent.log.error(message)
             raise NbGraderException(message)
         super().__init__(parent=parent, **options)
+
+
+class ReleaseExporter(NotInAClass, NotebookExporter):
+    danger, instead = "hand out every file beside the solution", "`mdcourse build --class .` instead"
 
 
 class AutogradeExporter(NotInAClass, NotebookExporter):
@@ -82,7 +99,8 @@ def configure(config: Config) -> None:
     config.CourseDirectory.course_id = COURSE_ID
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"
-    config.GenerateAssignment.preprocessors = [Tidy, *GenerateAssignment.preprocessors.default()]
+    config.GenerateAssignment.preprocessors = [Compile, Tidy, *GenerateAssignment.preprocessors.default()]
+    config.GenerateAssignment.exporter_class = ReleaseExporter
     config.Autograde.exporter_class = AutogradeExporter
     config.GenerateFeedback.exporter_class = FeedbackExporter
     # Stock nbgrader allows a cell 30 seconds, which a busy machine can take over a right answer.

@@ -7,7 +7,16 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
 
-from mdcourse.cells import PLACEHOLDER, VISIBLE_CHECK, images, is_answer, is_cover, is_test, is_written
+from mdcourse.cells import (
+    PLACEHOLDER,
+    VISIBLE_CHECK,
+    grade_id,
+    images,
+    is_answer,
+    is_cover,
+    is_test,
+    is_written,
+)
 
 SOLUTION = ["### BEGIN SOLUTION", "### END SOLUTION"]
 HIDDEN = ["### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"]
@@ -33,18 +42,29 @@ def between(cell: NotebookNode, markers: list[str]) -> str:
 
 def solution_faults(notebook: NotebookNode) -> Iterator[str]:
     """Check the markers, and that each answer is followed by its test."""
-    cells = notebook.cells
+    cells, ids = notebook.cells, list(map(grade_id, notebook.cells))
+    if "setup" not in ids:
+        yield "it needs a read-only cell with the nbgrader id setup, as `mdcourse new` makes"
     for number, cell in enumerate(cells, start=1):
         wanted = (
             SOLUTION if is_answer(cell) else HIDDEN if is_test(cell) else SCHEME if is_written(cell) else []
         )
         found = [line.strip() for line in cell.source.splitlines() if _resembles_marker(line)]
-        if found != wanted:
+        if found == SOLUTION and not wanted:
+            yield (
+                f"cell {number}: a solution needs a statement above it, headed like `### Title (2 points)`, and below "
+                f"it a test cell with the markers {HIDDEN}"
+            )
+        elif found != wanted:
             yield f"cell {number}: its nbgrader type calls for the markers {wanted}, but it has {found}"
+        if grade_id(cell) and grade_id(cell) in ids[: number - 1]:
+            yield f"cell {number}: {grade_id(cell)} is there twice. Give the copy a name of its own"
+        if (is_answer(cell) or is_written(cell)) and not re.search(r"(?m)^### \S", cells[number - 2].source):
+            yield f"cell {number}: the cell above it must state the task, under a heading that begins with ###"
+        if is_test(cell) and f'check("{ids[number - 2]}")' not in cell.source:
+            yield f'cell {number}: it must call check("{ids[number - 2]}"), outside the markers'
         if is_answer(cell) != (number < len(cells) and is_test(cells[number])):
             yield f"cell {number}: an autograded answer and its test cell must come as a pair"
-        if is_test(cell) and "raises-exception" not in cell.metadata.get("tags", []):
-            yield f"cell {number}: a test cell needs the tag raises-exception, or Run All stops at it"
         if is_cover(cell) and not (cell.source.startswith("#") and len(images(cell)) == 1):
             yield f"cell {number}: a cover needs a first-line comment describing it, and one stored figure"
 

@@ -126,8 +126,8 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             self._idle.append(WarmProcess(self._is_isolated, self._private))
 
     @contextlib.contextmanager
-    def runner(self, setup: str) -> Iterator[Runner]:
-        """A fresh process that has run the lesson's `setup` cell. It is killed on the way out."""
+    def runner(self, setup: str, files: dict[str, bytes] | None = None) -> Iterator[Runner]:
+        """A fresh process that has the lesson's data `files` and has run its `setup`. It is killed on the way out."""
         self._stop_if_closed()
         try:
             warm = self._idle.pop()
@@ -138,7 +138,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             try:
                 with theirs:
                     socket.send_fds(warm.control, [b"."], [theirs.fileno()])
-                Runner(ours).ask(setup, START_SECONDS)
+                Runner(ours).ask((setup, files or {}), START_SECONDS)
             except (Died, OSError):
                 cause = warm.stop(grace=5) or "it did not start"
                 advice = f"\n{ADVICE}" * bool(re.search("bwrap|seccomp|system-call filter", cause))

@@ -1,7 +1,7 @@
 """One student's process: run the cells that are sent, and call their functions on the inputs that are sent.
 
-Expected values never come here, and no verdict is reached here. So nothing that a student's code does to this
-process can turn a wrong result into a right one.
+No verdict is reached here, and a hidden case comes without its expected value. So nothing that a student's code does
+to this process can turn a wrong result into a right one.
 """
 
 import json
@@ -9,20 +9,25 @@ import pickle
 from io import BufferedRWPair
 from typing import Any, NoReturn
 
-from mdcourse.checking import Case, CheckFailed, Exercise
-from mdcourse.checking.calling import results_of
+from mdcourse.checking import CheckFailed
+from mdcourse.checking.calling import observe
+from mdcourse.checking.diagnosis import explain
+from mdcourse.checking.exercise import Exercise, Question
 from mdcourse.sandbox.shell import Shell
 from mdcourse.sandbox.wire import pack
 
 
-def call(shell: Shell, name: str, may_use_mdlib: bool, inputs: dict[str, Any], calls: int | None) -> Any:
-    exercise, case = Exercise(name, mistakes=[], may_use_mdlib=may_use_mdlib), Case(expect=None, **inputs)
+def call(shell: Shell, question: Question, seconds: float) -> Any:
     try:
-        results = results_of(exercise, shell.user_ns.get(name), case, calls)
+        got, breach = observe(shell.user_ns, question, seconds)
     except CheckFailed as failure:
         return {"failure": type(failure).__name__, "diagnosis": failure.diagnosis, "details": failure.details}
-    # Many calls' results travel as one array, if they make one.
-    return {"results": pack(results if calls else tuple(results))}
+    return {"got": pack(got), "breach": breach}
+
+
+def diagnose(shell: Shell, name: str, exercises: dict[str, Exercise]) -> Any:
+    """With the visible cases, which students have anyway."""
+    return explain(exercises[name], exercises, shell.user_ns)
 
 
 def reply(stream: BufferedRWPair, message: Any) -> None:
@@ -31,7 +36,8 @@ def reply(stream: BufferedRWPair, message: Any) -> None:
 
 
 def serve(shell: Shell, stream: BufferedRWPair) -> NoReturn:
-    actions: dict[str, Any] = {"cell": Shell.run_statements, "essentials": Shell.run_essentials, "call": call}
+    actions: dict[str, Any] = {"cell": Shell.run_statements, "essentials": Shell.run_essentials}
+    actions |= {"call": call, "diagnose": diagnose}
     while True:
         action, *arguments = pickle.load(stream)
         reply(stream, actions[action](shell, *arguments))

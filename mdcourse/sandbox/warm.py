@@ -42,19 +42,22 @@ def main() -> None:
     for module in COMMON:
         importlib.import_module(module)
     # Verdicts are reached outside, so a `check` among the student's cells would only cost time.
-    Checks.__call__ = lambda *_: None  # type: ignore[method-assign]
+    Checks.__call__ = Checks.passed = lambda *_: None  # type: ignore[method-assign, assignment]
     prepared, bare = None, dict(shell.user_ns)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel, channel.makefile("rwb") as stream:
-            if (setup := pickle.load(stream)) != prepared:
+            setup, files = lesson = pickle.load(stream)
+            if lesson != prepared:
+                _write(files, scratch)
                 shell.user_ns.clear()
                 shell.user_ns.update(bare)
                 if errors := [error for _, error, *_ in shell.run_statements(setup) if error]:
                     sys.exit(f"the set-up cell failed: {errors[0]}")
-                prepared = setup
+                prepared = lesson
                 _empty(scratch)
                 # The collector would otherwise make each runner copy every page of these objects.
                 gc.freeze()
+            _write(files, scratch)
             if (runner := os.fork()) == 0:
                 _become_runner(shell, stream, channel.fileno(), confine)
         _watch(runner, control, scratch if is_isolated else None)
@@ -95,6 +98,12 @@ def _is_full(tmpfs: Path) -> bool:
     usage = os.statvfs(tmpfs)
     n_bytes = (usage.f_blocks - usage.f_bfree) * usage.f_frsize
     return n_bytes > FILE_BYTES or usage.f_files - usage.f_ffree > MOST_SCRATCH_FILES
+
+
+def _write(files: dict[str, bytes], scratch: Path) -> None:
+    for name, content in files.items():
+        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).write_bytes(content)
 
 
 def _empty(scratch: Path) -> None:

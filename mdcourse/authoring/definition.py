@@ -1,0 +1,203 @@
+"""`exercise`: from a solution and its cases to the check, with proof that the two are sound."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mdcourse.authoring.dice import Dice
+from mdcourse.authoring.solution import Solution
+from mdcourse.checking.calling import captured_output
+from mdcourse.checking.encoding import decode, encode
+from mdcourse.checking.exercise import Case, Exercise
+from mdcourse.checking.kinds.draws import Draws, Random
+from mdcourse.checking.kinds.plot import Plot
+from mdcourse.checking.kinds.value import Function, Value
+from mdcourse.checking.values import as_numbers
+from mdcourse.checking.verdicts import CheckFailed
+from mdcourse.errors import CourseError
+
+# In a lesson's namespace: the secret from which a class draws its hidden cases, and all that has been defined.
+SEED, DEFINED = "_mdcourse_seed", "_mdcourse_defined"
+LARGEST_WORKED = 150  # numbers in a case whose steps are shown
+LARGEST_CASE = 200_000
+TABULATED_CALLS = 20_000
+MISTAKEN_SECONDS = 1
+
+
+class Mistake:
+    """A message, and each (old, new) edit of the solution's text that makes the mistake."""
+
+    def __init__(self, message: str, *edits: tuple[str, str], is_rare: bool = False) -> None:
+        """It `is_rare` if only special inputs show it, so that the worked example need not."""
+        if not edits or not all(isinstance(edit, tuple) and len(edit) == 2 for edit in edits):
+            raise CourseError('Write a mistake as Mistake("what to say", ("old text", "new text")).')
+        self.message, self.edits, self.is_rare = message, edits, is_rare
+
+
+@dataclass
+class Definition:
+    exercise: Exercise
+    hidden: list[Case]
+    solution: Solution
+    mistakes: Sequence[Mistake]
+    another_way: Function | None
+
+
+def exercise(
+    solution: Function,
+    *cases: Case,
+    hidden: Sequence[Case] = (),
+    draw: Callable[[Dice], Case] | None = None,
+    n_drawn: int | None = None,
+    kind: Value | None = None,
+    law: Callable[..., Random] | None = None,
+    another_way: Function | None = None,
+    mistakes: Sequence[Mistake] = (),
+    may_use_mdlib: bool = False,
+) -> None:
+    """Give the lesson's `check` this exercise. The first of `cases` is the statement's worked example."""
+    namespace, name = solution.__globals__, solution.__name__
+    try:
+        if "check" not in namespace:
+            raise CourseError("Run the set-up cell first. It must define `check`.")
+        if not cases or not (hidden or draw):
+            raise CourseError("Give it a Case for students to see, and hidden=[…] or draw=… for them not to.")
+        if not (another_way or law or cases[0].expect is not None or isinstance(kind, Plot)):
+            raise CourseError(
+                "Nothing vouches for the solution. Give its first Case an expect=…, worked by hand."
+            )
+        source = Solution(solution, namespace["check"].exercises.keys() - {name})
+        usual = {"rng": Draws(), "ax": Plot()}.get("".join(source.arguments[-1:]), Value())
+        made = Exercise(name, kind or usual, [], list(source.steps), [], may_use_mdlib)
+        made.mistakes = [mistake.message for mistake in mistakes for _ in mistake.edits]
+        maker = CaseMaker(made, source, law, another_way, mistakes)
+        count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
+        with captured_output(is_shown=False), np.errstate(all="ignore"):
+            made.cases = [*map(maker.completed, cases), *maker.drawn(draw, count, "visible")]
+            kept = [
+                *map(maker.completed, hidden),
+                *maker.drawn(draw, count, "hidden", namespace.get(SEED, "")),
+            ]
+        remarks = list(maker.remarks_on_mistakes())
+    except CourseError as error:
+        raise CourseError(f"The exercise {name} is not sound. {error}") from None
+    for case in kept:
+        case.steps = []
+    namespace["check"].exercises[name] = made
+    namespace.setdefault(DEFINED, {})[name] = Definition(made, kept, source, mistakes, another_way)
+    print(
+        f"{name}: {len(made.cases)} visible cases, {len(kept)} hidden, {len(made.steps)} steps.",
+        *remarks,
+        sep="\n",
+    )
+
+
+class CaseMaker:
+    def __init__(
+        self,
+        made: Exercise,
+        solution: Solution,
+        law: Callable[..., Random] | None,
+        another_way: Function | None,
+        mistakes: Sequence[Mistake],
+    ) -> None:
+        self._made, self._solution, self._law, self._another_way = made, solution, law, another_way
+        self._mistakes = [(own, edit, solution.with_mistake(*edit)) for own in mistakes for edit in own.edits]
+        self._shown_by: list[list[bool]] = []  # for each case, and each mistake
+
+    def drawn(self, draw: Any, count: int, purpose: str, secret: str = "") -> Iterator[Case]:
+        dice = Dice(
+            np.random.default_rng([zlib.crc32(f"{self._made.name} {purpose}".encode()), *secret.encode()])
+        )
+        # A class's own draw may be one on which two right answers differ, as at a tie. That one is passed over.
+        spare = 3 * count if secret else 0
+        while count:
+            try:
+                yield self.completed(draw(dice))
+                count -= 1
+            except CourseError:
+                if (spare := spare - 1) < 0:
+                    raise
+
+    def completed(self, given: Case) -> Case:
+        """The case as students' checks will hold it."""
+        if not isinstance(given, Case):
+            raise CourseError(f"A case must be a Case(…), not a {type(given).__name__}.")
+        wanted = self._solution.arguments[: -1 if isinstance(self._made.kind, Draws | Plot) else None]
+        if sorted(given.inputs) != sorted(wanted):
+            raise CourseError(f"A Case gives {list(given.inputs)}, but the function takes {wanted}.")
+        size = sum(np.size(as_numbers(value)) for value in given.inputs.values())
+        if size > LARGEST_CASE:
+            raise CourseError(f"A Case may hold {LARGEST_CASE:,} numbers, and one has {size:,}.")
+        case = Case(about=given.about, **decode(encode({name: given.inputs[name] for name in wanted})))
+        try:
+            self._add_expectation(case, given.expect)
+        except CheckFailed as failure:
+            raise CourseError(f"{failure.diagnosis}\n{failure.details}\nThe input was\n{case}") from None
+        case.steps = self._solution.step_values(self._made.question(case)) if size <= LARGEST_WORKED else []
+        self._add_mistakes(case)
+        return decode(encode(case))
+
+    def _add_expectation(self, case: Case, stated: Any) -> None:
+        kind, name = self._made.kind, self._made.name
+        case.expect = (
+            self._law(**case.inputs) if self._law else stated if isinstance(stated, Random) else None
+        )
+        question = self._made.question(case)
+        is_tabulated = kind.calls > 1 and case.expect is None
+        with self._solution.recording_parts() as case.parts:
+            got, breach = self._solution.observe(
+                question._replace(calls=TABULATED_CALLS) if is_tabulated else question
+            )
+        if breach:
+            raise CheckFailed(name, f"The solution breaks a rule. {breach}")
+        if stated is not None and (fault := kind.fault(got, stated)):
+            said = f"The solution does not give what the Case expects. {fault}"
+            raise CheckFailed(name, said, kind.evidence(got, stated))
+        if case.expect is None and (as_numbers(got) is not None or not is_tabulated):
+            case.expect = kind.expectation(got)
+        if (
+            case.expect is None
+            or isinstance(case.expect, tuple)
+            and any(part is None for part in case.expect)
+        ):
+            raise CheckFailed(
+                name,
+                "A result must be numbers or a word. Name the parts of a tuple in kind=Value(returns=(…)), "
+                f"and give a label to what a figure must show. The solution gives {str(got)[:200]}",
+            )
+        others = {"The solution": got}
+        if self._another_way:
+            others["another_way"] = self._solution.observe(
+                question._replace(may_use_mdlib=True), self._another_way
+            ).got
+        for who, theirs in others.items():
+            if fault := kind.fault(theirs, case.expect):
+                raise CheckFailed(name, f"{who} fails the check. {fault}", kind.evidence(theirs, case.expect))
+
+    def _add_mistakes(self, case: Case) -> None:
+        kind, question = self._made.kind, self._made.question(case)._replace(may_use_mdlib=True)
+        if self._made.cases and kind.calls > 1:
+            return  # A random answer that passes the visible cases has none of these, and they are slow to try.
+        shows = []
+        for *_, function in self._mistakes:
+            try:
+                got = self._solution.observe(question, function, MISTAKEN_SECONDS).got
+            except CheckFailed:
+                got = None
+            case.mistaken.append(None if got is None else kind.remember(got, case.expect))
+            shows.append(case.mistaken[-1] is not None and kind.fault(got, case.expect) is not None)
+        self._shown_by.append(shows)
+
+    def remarks_on_mistakes(self) -> Iterator[str]:
+        visible = self._shown_by[: len(self._made.cases)]
+        for (mistake, (old, new), _), shows in zip(self._mistakes, zip(*visible)):
+            if not any(shows):
+                raise CourseError(
+                    f"With {new!r} for {old!r}, no visible case gives a wrong result. Add one that does."
+                )
+            if not shows[0] and not mistake.is_rare:
+                yield f"Note: on the worked example, {new!r} for {old!r} is not seen to be wrong."

@@ -1,0 +1,109 @@
+"""The instructor's solution: what it gives, its named steps, and what it would give with a mistake in it."""
+
+import ast
+import contextlib
+import io
+import tokenize
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+
+from mdcourse.checking.calling import Observation, arguments_of, observe
+from mdcourse.checking.diagnosis.code import Code
+from mdcourse.checking.exercise import Calls, Question
+from mdcourse.checking.kinds.value import Function
+from mdcourse.checking.values import as_numbers
+from mdcourse.errors import CourseError
+
+BEGIN = "### BEGIN SOLUTION"
+SECONDS = 60
+
+
+class Solution:
+    def __init__(self, function: Function, earlier: Collection[str]) -> None:
+        """`earlier` names the lesson's other exercises."""
+        code = Code.of(function, leave_out=earlier)
+        if code is None:
+            raise CourseError("Its solution must be a plain function, defined in the cell above.")
+        self._code, self._namespace, self.name = code, function.__globals__, function.__name__
+        self._earlier = [name for name in earlier if name in self._namespace]
+        self.text = "".join(code.lines[code.main])
+        self.arguments = [argument.arg for argument in code.main.args.args]
+        self.steps = dict(self._named_steps())
+
+    def _named_steps(self) -> Iterator[tuple[str, ast.expr]]:
+        """A step is an assignment with a comment, at the end of its line or on the line above."""
+        tokens = tokenize.generate_tokens(io.StringIO(self.text).readline)
+        comments = {
+            own.start[0]: own for own in tokens if own.type == tokenize.COMMENT and own.string[:2] != "##"
+        }
+        for node in sorted(
+            (n for n in ast.walk(self._code.main) if isinstance(n, ast.Assign)), key=lambda n: n.lineno
+        ):
+            above = comments.get(node.lineno - 1)
+            comment = comments.get(node.end_lineno or 0) or (
+                above if above and above.line.strip()[0] == "#" else None
+            )
+            if comment:
+                yield comment.string.lstrip("# "), node.value
+
+    def observe(
+        self, question: Question, function: Function | None = None, seconds: float = SECONDS
+    ) -> Observation:
+        """What the solution does, or another `function` in its place."""
+        return observe({self.name: function or self._namespace[self.name]}, question, seconds)
+
+    def step_values(self, question: Question) -> list[Any]:
+        """Each one's first value. One that is not reached, or is not numbers, has None."""
+        trace = self._code.trace(question)
+        values = [trace.get(node, [None])[0] for node in self.steps.values()]
+        numbers = [question.kind.number(value, question.inputs) for value in values]
+        # Masks and counts keep their types, so that they can stand in the student's code.
+        return [
+            np.array(value)[()] if own is not None and np.asarray(value).dtype.kind in "bi" else own
+            for value, own in zip(values, numbers)
+        ]
+
+    def edited(self, old: str, new: str) -> str:
+        head, marker, body = self.text.rpartition(BEGIN)
+        if old not in body:
+            raise CourseError(f"A mistake replaces {old!r}, which is not in the solution.")
+        return head + marker + body.replace(old, new)
+
+    def with_mistake(self, old: str, new: str) -> Function:
+        namespace = dict(self._namespace)
+        try:
+            exec(self.edited(old, new), namespace)
+        except SyntaxError as error:
+            raise CourseError(f"With {new!r} for {old!r}, the solution is not Python: {error.msg}.") from None
+        return namespace[self.name]
+
+    @contextlib.contextmanager
+    def recording_parts(self) -> Iterator[dict[str, Calls]]:
+        """The calls that are made to earlier exercises, while the block runs."""
+        own, calls = {name: self._namespace[name] for name in self._earlier}, dict[str, Calls]()
+
+        def recorder(name: str) -> Function:
+            def record(*arguments: Any, **keywords: Any) -> Any:
+                given = arguments_of(own[name], arguments, keywords)
+                result = own[name](*arguments, **keywords)
+                kept = tuple(map(_numbers, result)) if isinstance(result, tuple) else _numbers(result)
+                # A random part gives another result each time, so none can stand in for it.
+                if not any(
+                    isinstance(each, np.random.Generator) for each in (*arguments, *keywords.values())
+                ):
+                    calls.setdefault(name, []).append((given, kept))
+                return result
+
+            return record
+
+        self._namespace.update({name: recorder(name) for name in own})
+        try:
+            yield calls
+        finally:
+            self._namespace.update(own)
+
+
+def _numbers(value: Any) -> Any:
+    return value if (numbers := as_numbers(value)) is None else numbers[()]

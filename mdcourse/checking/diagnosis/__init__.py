@@ -1,0 +1,64 @@
+"""Help for a mistake that nobody foresaw. It runs the student's code on the visible cases, and changes no verdict."""
+
+import contextlib
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mdcourse.checking.calling import captured_output, observe
+from mdcourse.checking.diagnosis.code import Code
+from mdcourse.checking.diagnosis.contrast import contrasts, suspect_line
+from mdcourse.checking.diagnosis.pointers import repair_pointers
+from mdcourse.checking.diagnosis.relations import relations
+from mdcourse.checking.diagnosis.slips import slips
+from mdcourse.checking.diagnosis.steps import worked_steps
+from mdcourse.checking.exercise import Exercise
+from mdcourse.checking.judging import attempts_at, wrong_among
+from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAttempted
+
+SECONDS = 1.2  # for the search, which leaves the whole check under two
+MOST_TRACED = 4
+
+
+class Explanation(NamedTuple):
+    pointers: str = ""
+    steps: str = ""
+
+    def around(self, evidence: str) -> str:
+        return "\n\n".join(filter(None, [self.pointers, evidence, self.steps]))
+
+
+def needs_explaining(failure: CheckFailed) -> bool:
+    return not isinstance(failure, KnownMistake | NotAttempted | Endless)
+
+
+def explain(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any]) -> Explanation:
+    # The student's code can do anything, and a diagnosis that trips over it must not hide the verdict.
+    with contextlib.suppress(Exception), captured_output(is_shown=False), np.errstate(all="ignore"):
+        return diagnose(exercise, exercises, namespace)
+    return Explanation()
+
+
+def diagnose(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any]) -> Explanation:
+    deadline, observer = time.monotonic() + SECONDS, partial(observe, namespace)
+    mended = wrong_among({name for case in exercise.cases for name in case.parts}, exercises, observer)
+    attempts = sorted(
+        attempts_at(exercise, exercise.cases, observer, mended), key=lambda each: not each.fault
+    )
+    if not attempts[0].fault:
+        return Explanation()
+    pointers, steps = [*relations(exercise, attempts), *contrasts(attempts)], ""
+    if code := Code.of(namespace[exercise.name], leave_out=exercises.keys() - {exercise.name}):
+        trials = [(attempt, exercise.question(attempt.case, mended)) for attempt in attempts]
+        failing = [code.trace(question) for own, question in trials[:MOST_TRACED] if own.fault]
+        passing = [code.trace(question) for own, question in trials[-MOST_TRACED:] if not own.fault]
+        places = list(repair_pointers(code, exercise, trials, deadline)) or suspect_line(
+            code, failing, passing
+        )
+        pointers = [*slips(code, failing, attempts[0]), *pointers, *places]
+        steps = worked_steps(code, exercise, attempts, failing)
+    breaches = [attempt.breach for attempt in attempts if attempt.breach]
+    return Explanation("\n\n".join(pointers + breaches[:1]), steps)

@@ -1,0 +1,178 @@
+"""A function's own source, which can be run again with its expressions recorded, or with one of them changed."""
+
+import ast
+import contextlib
+import linecache
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mdcourse.checking.calling import Guarded, standing_in
+from mdcourse.checking.exercise import Question
+from mdcourse.checking.verdicts import CheckFailed
+
+MOST_NODES = 3000
+MOST_VALUES = 300  # for one expression, in a loop
+WIDEST = 60
+RECORDER = "_mdcourse_record"
+# The values that each expression took, in the order in which the expressions were first finished.
+Trace = dict[ast.expr, list[Any]]
+
+
+def _definition(function: Any) -> tuple[ast.FunctionDef, list[str]] | None:
+    if not isinstance(function, FunctionType) or function.__closure__:
+        return None
+    lines = linecache.getlines(function.__code__.co_filename)
+    with contextlib.suppress(SyntaxError):
+        for node in ast.parse("".join(lines)).body:
+            if isinstance(node, ast.FunctionDef) and node.lineno == function.__code__.co_firstlineno:
+                return node, lines
+    return None
+
+
+class Code:
+    """A function, and the helpers of the student's own that it calls."""
+
+    def __init__(self, definitions: dict[ast.FunctionDef, list[str]], namespace: dict[str, Any]) -> None:
+        self.main, self.namespace = next(iter(definitions)), dict(namespace)
+        self.lines, self.module = definitions, ast.Module(list(definitions), [])
+        self.owners = {node: own for own in definitions for node in ast.walk(own)}
+        self.parents = {child: node for node in self.owners for child in ast.iter_child_nodes(node)}
+        self.expressions = [
+            node for node in self.owners if isinstance(node, ast.expr) and self._has_a_value(node)
+        ]
+
+        self._assigned: dict[ast.FunctionDef, dict[str, list[ast.Name]]] = {own: {} for own in definitions}
+        for node, owner in self.owners.items():
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                self._assigned[owner].setdefault(node.id, []).append(node)
+
+    def copy(self) -> "Code":
+        """As it now stands, with any change in it."""
+        return Code({_cloned(own): lines for own, lines in self.lines.items()}, self.namespace)
+
+    @classmethod
+    def of(cls, function: Any, leave_out: Collection[str] = ()) -> "Code | None":
+        """None if its source cannot be had."""
+        definitions, waiting, met = {}, [function], set(leave_out)
+        while waiting:
+            if found := _definition(waiting.pop()):
+                definitions[found[0]] = found[1]
+                names = {node.id for node in ast.walk(found[0]) if isinstance(node, ast.Name)} - met
+                met |= names
+                helpers = (function.__globals__.get(name) for name in sorted(names - {function.__name__}))
+                waiting += [
+                    own for own in helpers if getattr(own, "__globals__", None) is function.__globals__
+                ]
+        size = sum(1 for node in definitions for _ in ast.walk(node))
+        return cls(definitions, function.__globals__) if 0 < size <= MOST_NODES else None
+
+    def _has_a_value(self, node: ast.expr) -> bool:
+        """Could it be wrapped in a call, or replaced by another expression?"""
+        parent = self.parents[node]
+        if isinstance(node, ast.Starred | ast.Slice) or isinstance(
+            parent, ast.JoinedStr | ast.Expr | ast.pattern
+        ):
+            return isinstance(node, ast.Call)
+        if isinstance(node, ast.Tuple) and any(isinstance(item, ast.Slice) for item in node.elts):
+            return False
+        is_called = isinstance(parent, ast.Call) and parent.func is node
+        return not is_called and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+
+    def compiled(self, module: ast.Module | None = None) -> Any:
+        exec(compile(module or self.module, "<changed>", "exec"), self.namespace)
+        return self.namespace[self.main.name]
+
+    @contextlib.contextmanager
+    def changed(self, node: ast.AST, new: ast.AST) -> Iterator[None]:
+        for part in ast.walk(new):
+            if not hasattr(part, "lineno"):
+                ast.copy_location(part, node)
+        _put(self.parents[node], node, new)
+        try:
+            yield
+        finally:
+            _put(self.parents[node], new, node)
+
+    def trace(self, question: Question) -> Trace:
+        """One call, as far as it gets."""
+        values: Trace = defaultdict(list)
+
+        def record(index: int, value: Any) -> Any:
+            own = values[self.expressions[index]]
+            del own[MOST_VALUES:]
+            own.append(
+                value.copy() if isinstance(value, np.ndarray | pd.Series | pd.DataFrame | list) else value
+            )
+            return value
+
+        indices = {node: index for index, node in enumerate(self.expressions)}
+
+        def recorded(node: Any, twin: ast.expr) -> ast.expr:
+            if node not in indices:
+                return twin
+            place = {name: getattr(twin, name) for name in twin._attributes}
+            arguments = [ast.Constant(indices[node], **place), twin]
+            return ast.Call(ast.Name(RECORDER, ast.Load(), **place), arguments, [], **place)
+
+        self.namespace[RECORDER] = record
+        function = self.compiled(_cloned(self.module, recorded))
+        with contextlib.suppress(CheckFailed), standing_in(self.namespace, question.parts):
+            question.kind.observe(Guarded(function, question, seconds=1), question.inputs, 1)
+        return dict(values)
+
+    def text(self, node: ast.AST) -> str:
+        own = ast.get_source_segment("".join(self.lines[self.owners[node]]), node) or ast.unparse(node)
+        own = " ".join(own.split())
+        return f"`{own if len(own) <= WIDEST else own[:WIDEST] + '…'}`"
+
+    def place(self, node: Any) -> str:
+        owner = self.owners[node]
+        return f"line {node.lineno}" + f" of {owner.name}" * (owner is not self.main)
+
+    def underlined(self, node: Any) -> str:
+        line = self.lines[self.owners[node]][node.lineno - 1].rstrip().encode()
+        start, end = node.col_offset, node.end_col_offset if node.end_lineno == node.lineno else len(line)
+        before, within = line[:start].decode().lstrip(), line[start:end].decode()
+        return f"    {line.decode().strip()}\n    {' ' * len(before)}{'^' * len(within)}"
+
+    def assigned(self, node: ast.AST) -> dict[str, list[ast.Name]]:
+        """Where each name is given a value, in the function that `node` is in."""
+        return self._assigned[self.owners[node]]
+
+    def variables(self, node: ast.AST) -> list[str]:
+        """That function's arguments and local names."""
+        arguments = (own.arg for own in self.owners[node].args.args)
+        return list(dict.fromkeys([*arguments, *self.assigned(node)]))
+
+    def meaning(self, node: ast.AST) -> Any:
+        """For a name that is assigned once, the expression that it stands for."""
+        places = self.assigned(node).get(node.id, []) if isinstance(node, ast.Name) else []
+        return (
+            self.parents[places[0]].value
+            if len(places) == 1 and type(self.parents[places[0]]) is ast.Assign
+            else node
+        )  # type: ignore[attr-defined]
+
+
+def _put(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
+    for field, value in ast.iter_fields(parent):
+        if value is old:
+            setattr(parent, field, new)
+        elif isinstance(value, list):
+            value[:] = [new if item is old else item for item in value]
+
+
+def _cloned(tree: Any, finish: Callable[[Any, Any], Any] = lambda node, twin: twin) -> Any:
+    """A deep copy, several times as fast as `deepcopy`'s. Each node's twin goes through `finish`."""
+    if isinstance(tree, list):
+        return [_cloned(item, finish) for item in tree]
+    if not isinstance(tree, ast.AST):
+        return tree
+    twin = ast.AST.__new__(type(tree))
+    vars(twin).update({field: _cloned(value, finish) for field, value in vars(tree).items()})
+    return finish(tree, twin)

@@ -1,0 +1,77 @@
+"""What sets the inputs that fail apart from those that pass: a line of the code, or something about the input."""
+
+import ast
+from collections.abc import Iterator
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from mdcourse.checking.diagnosis.code import Code, Trace
+from mdcourse.checking.exercise import Case
+from mdcourse.checking.judging import Attempt
+from mdcourse.checking.values import as_numbers, on_one_line
+
+# The ways in which the failures could have been placed among the inputs. With fewer, a pattern may well be chance.
+FEWEST_WAYS = 50
+
+
+def contrasts(attempts: list[Attempt]) -> Iterator[str]:
+    failing = [attempt for attempt in attempts if attempt.fault]
+    results = {on_one_line(attempt.got) for attempt in attempts}
+    if (
+        len(results) == 1
+        and len(attempts) > 3
+        and not any(own.error for own in attempts)
+        and "nan" not in str(results)
+    ):
+        yield f"Your function returns {results.pop()} whatever the input."
+    elif len(failing) < len(attempts):
+        facts = [_facts(attempt.case) for attempt in attempts]
+        is_telling = comb(len(attempts), len(failing)) >= FEWEST_WAYS
+        for fact in dict.fromkeys(fact for own in facts for fact in own):
+            holds = [fact in own for own in facts]
+            if (is_telling or fact.endswith((" is 0", " is 1"))) and len(set(holds)) > 1:
+                if holds == [not attempt.fault for attempt in attempts]:
+                    yield f"Your function is right only where {fact}."
+                    return
+                if holds == [bool(attempt.fault) for attempt in attempts]:
+                    yield f"Your function goes wrong exactly where {fact}."
+                    return
+
+
+def _facts(case: Case) -> list[str]:
+    facts = []
+    for name, value in case.inputs.items():
+        if (numbers := as_numbers(value)) is None:
+            facts += [f"`{name}` is {_kind_of(value)}", f"`{name}` is {value!r}"[:100]]
+        elif numbers.ndim == 0:
+            facts += [f"`{name}` is {numbers:g}", *[f"`{name}` is negative"] * bool(numbers < 0)]
+        else:
+            tests = {"holds NaN": np.isnan, "holds an infinity": np.isinf, "holds a 0": lambda own: own == 0}
+            facts += [f"`{name}` {what}" for what, test in tests.items() if test(numbers).any()]  # type: ignore[operator]
+            facts += [f"`{name}` is square"] * (numbers.ndim == 2 and len(numbers) == len(numbers.T))
+            facts += [f"the number of NaNs in `{name}` is {np.isnan(numbers).sum()}"] * bool(
+                np.isnan(numbers).any()
+            )
+    return facts + [f"the right answer is {case.expect}"] * isinstance(case.expect, str | bool)
+
+
+def _kind_of(value: Any) -> str:
+    return "None" if value is None else "a string" if isinstance(value, str) else f"a {type(value).__name__}"
+
+
+def suspect_line(code: Code, failing: list[Trace], passing: list[Trace]) -> Iterator[str]:
+    only = [
+        node
+        for node in failing[0]
+        if all(node in trace for trace in failing) and not any(node in trace for trace in passing)
+    ]
+    if only and len(failing) > 1 and len(passing) > 1:
+        node = next(
+            node
+            for node in only
+            if not isinstance(code.parents[node], ast.expr) or code.parents[node] not in only
+        )
+        said = f"This, on {code.place(node)}, runs on the inputs that fail and not on those that pass:"
+        yield f"{said}\n{code.underlined(node)}"

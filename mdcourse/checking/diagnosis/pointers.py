@@ -1,0 +1,47 @@
+"""Saying where a repair was found. The student is shown the place, and never the change."""
+
+from collections.abc import Iterator
+
+from mdcourse.checking.diagnosis.code import Code
+from mdcourse.checking.diagnosis.repair import Change, Repair, Trial
+from mdcourse.checking.exercise import Case, Exercise
+from mdcourse.checking.values import on_one_line
+
+FEWEST_INPUTS = 4  # of an answer that is not random: on fewer, a wrong change can be right by chance
+WIDEST = 60
+
+
+def repair_pointers(code: Code, exercise: Exercise, trials: list[Trial], deadline: float) -> Iterator[str]:
+    if not exercise.kind.must_return or exercise.kind.calls == 1 and len(trials) < FEWEST_INPUTS:
+        return
+    repair, outcome = (
+        Repair(code, exercise, trials, deadline),
+        f"your function right on all {len(trials)} inputs",
+    )
+    step = repair.misplaced_step()
+    changes = repair.changes(within=step.node) if step else repair.changes()
+    if step and not changes and (changes := repair.changes(most=1)):
+        step = None  # The fault is further up, and the step only takes up what it spoilt.
+    if not (step or changes) and repair.partial:
+        change, parts = repair.partial
+        step, changes = (None, [change]) if change.nudge else (change, [])
+        outcome = f"your {' and '.join(sorted(parts))} right on every input, though not yet the rest"
+    if step:
+        yield _about_a_step(step, repair, exercise, trials[0][0].case) + (
+            "" if changes else f" Mending just that makes {outcome}.\n{code.underlined(step.node)}"
+        )
+    if len(changes) > 1:
+        yield f"There are {len(changes)} small changes that, together, make {outcome}."
+    for change in changes:
+        place = change.code.place(change.node)
+        said = f"One is on {place}." if len(changes) > 1 else f"One small change on {place} makes {outcome}."
+        yield f"{said} Think about {change.nudge}.\n{change.code.underlined(change.node)}"
+
+
+def _about_a_step(change: Change, repair: Repair, exercise: Exercise, case: Case) -> str:
+    assert change.step is not None
+    code, own = change.code, repair.value_of(change.node)
+    said = f"On {code.place(change.node)}, {code.text(change.node)} should be {exercise.steps[change.step]}."
+    right, theirs = on_one_line(case.steps[change.step]), on_one_line(own)
+    is_brief = own is not None and max(len(right), len(theirs)) <= WIDEST
+    return said + f" On the input below that is {right}, and you have {theirs}." * is_brief

@@ -1,0 +1,192 @@
+"""Finding the place of a mistake, by changing a copy of the student's code until it is right on every visible input."""
+
+import ast
+import time
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mdcourse.checking.calling import Guarded, standing_in
+from mdcourse.checking.diagnosis.code import Code
+from mdcourse.checking.diagnosis.edits import alterations
+from mdcourse.checking.diagnosis.steps import steps_reached
+from mdcourse.checking.diagnosis.templates import NUMPY, filled, wrappings
+from mdcourse.checking.exercise import Exercise, Question
+from mdcourse.checking.judging import Attempt
+from mdcourse.checking.values import as_numbers, close
+from mdcourse.checking.verdicts import CheckFailed
+
+STEPS = "_mdcourse_steps"
+SECONDS = 0.1  # for one call of the changed code
+SCREENS = (40, 400)  # a random answer is tried on small samples first
+GRACE = 0.2  # seconds past the deadline, to finish with a change that looks right
+MOST_CHANGES = 3
+JOINS = {"+": "a term", "-": "a term", "*": "a factor", "/": "a factor"}
+Trial = tuple[Attempt, Question]
+
+
+class Change(NamedTuple):
+    code: Code
+    node: Any
+    new: ast.AST
+    nudge: str = ""  # empty if it puts a step in the node's place
+    step: int | None = None
+
+
+class Repair:
+    """The first of the `trials` is one that fails."""
+
+    def __init__(self, code: Code, exercise: Exercise, trials: list[Trial], deadline: float) -> None:
+        self._code, self._exercise, self._trials, self._deadline = code, exercise, trials, deadline
+        self._first, question = trials[0]
+        code.namespace[NUMPY] = np
+        self._trace = code.trace(question)
+        self._reached = steps_reached(exercise, self._first.case, self._trace)
+        is_usable = not getattr(exercise.kind, "up_to", ())
+        self._steps = [i for i, value in enumerate(self._first.case.steps) if value is not None and is_usable]
+        # Where a result has parts, each may have a mistake of its own, so mending one is worth telling.
+        self._right_parts = set.intersection(*(self._parts_right(own.got, own) for own, _ in trials))
+        self.partial: tuple[Change, set[str]] | None = None
+
+    def misplaced_step(self) -> Change | None:
+        """The first expression that, given the value of one of the solution's steps, makes all the rest right."""
+        unfinished = [node for node in reversed(self._code.expressions) if node not in self._trace]
+        nodes = [*self._trace, *unfinished * bool(self._first.error)]
+        changes = (
+            Change(self._code, node, filled(f"{STEPS}[{i}]"), step=i) for node in nodes for i in self._steps
+        )
+        return self._first_that_mends(filter(self._could_be_meant, changes))
+
+    def changes(self, within: ast.AST | None = None, most: int = MOST_CHANGES) -> list[Change]:
+        """The fewest small changes that make it right, if any are found in time."""
+        nodes = [*self._trace, *(node for node in self._code.owners if node not in self._trace)]
+        nodes = [node for node in nodes if hasattr(node, "lineno")]
+        nodes = nodes if within is None else [node for node in nodes if node in set(ast.walk(within))]
+        if change := self._first_that_mends(chain(self._alterations(nodes), self._wrappings(nodes))):
+            return [change]
+        if within is None and (several := self._one_step_further(nodes, most)):
+            return several
+        return [change] if (change := self._first_that_mends(self._additions(nodes))) else []
+
+    def _one_step_further(self, nodes: list[Any], most: int) -> list[Change]:
+        """A change that reaches another of the steps, and the changes that then finish the job."""
+        if most == 1 or not set(self._steps) - self._reached:
+            return []
+        for change in self._alterations([node for node in nodes if not isinstance(node, ast.Name)]):
+            if time.monotonic() > self._deadline:
+                break
+            with self._code.changed(change.node, change.new):
+                code = self._code.copy()
+            after = Repair(code, self._exercise, self._trials, self._deadline)
+            if after._reached > self._reached and (rest := after.changes(most=most - 1)):
+                return [change, *rest]
+        return []
+
+    def value_of(self, node: Any) -> np.ndarray | None:
+        return self._exercise.kind.number(self._trace.get(node, [None])[-1], self._first.case.inputs)
+
+    def _could_be_meant(self, change: Change) -> bool:
+        """A step can mend things by a detour, in a place where the student never meant it."""
+        node, own, step = change.node, self.value_of(change.node), self._first.case.steps[change.step or 0]
+        is_argument = isinstance(node, ast.Name) and node.id not in self._code.assigned(node)
+        if is_argument or isinstance(node, ast.Constant) and self._exercise.kind.calls > 1:
+            return False
+        if own is None:
+            return node not in self._trace
+        if np.asarray(self._trace[node][-1]).dtype == bool != np.asarray(step).dtype:
+            return False
+        return own.size == np.size(step) or bool(own.ndim and np.ndim(step))
+
+    def _alterations(self, nodes: list[Any]) -> Iterator[Change]:
+        """Another variable comes last, being the likeliest to be right by a detour."""
+        for node in sorted(nodes, key=lambda node: isinstance(node, ast.Name)):
+            if not isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(node, ast.Tuple):
+                yield from (Change(self._code, node, *edit) for edit in alterations(node, self._code))
+
+    def _wrappings(self, nodes: list[Any]) -> Iterator[Change]:
+        found = [
+            (rank, Change(self._code, node, filled(template, node), nudge))
+            for node in nodes
+            if node in self._trace
+            for rank, template, nudge in wrappings(self._trace[node][-1], self.value_of(node))
+        ]
+        yield from (change for _, change in sorted(found, key=lambda pair: pair[0]))
+
+    def _additions(self, nodes: list[Any]) -> Iterator[Change]:
+        code, nodes = self._code, [node for node in reversed(nodes) if self.value_of(node) is not None]
+        known = {node.id: self._trace[node][-1] for node in nodes if isinstance(node, ast.Name)}
+        arrays = {
+            name: value
+            for name, value in (self._first.case.inputs | known).items()
+            if np.ndim(as_numbers(value))
+        }
+        masks = [
+            mask
+            for name, own in arrays.items()
+            if np.asarray(own).dtype == bool
+            for mask in (name, f"~{name}")
+        ]
+        masks += [
+            f"~np.isnan({name})" for name, own in arrays.items() if np.isnan(np.asarray(own, float)).any()
+        ]
+        for node in (node for node in nodes if np.ndim(self.value_of(node))):
+            yield from (
+                Change(code, node, filled(f"_[{own}]", node), "which entries take part") for own in masks
+            )
+        for i in self._steps:
+            nudge = f"what it leaves out: {self._exercise.steps[i]}"
+            for node in nodes:
+                yield from (
+                    Change(code, node, filled(f"_ {join} {STEPS}[{i}]", node), nudge, i) for join in JOINS
+                )
+        for node in nodes:
+            for other in [*code.variables(node), *(f"len({name})" for name in arrays)]:
+                for join, what in JOINS.items():
+                    yield Change(code, node, filled(f"_ {join} {other}", node), f"{what} that is missing")
+
+    def _first_that_mends(self, changes: Iterable[Change]) -> Change | None:
+        for change in changes:
+            if time.monotonic() > self._deadline:
+                break
+            with self._code.changed(change.node, change.new):
+                try:
+                    if self._mends(change, self._code.compiled()):
+                        return change
+                except (CheckFailed, SyntaxError, TypeError, ValueError):
+                    continue
+        return None
+
+    def _parts_right(self, got: Any, attempt: Attempt) -> set[str]:
+        sides = self._exercise.kind.sides(got, attempt.case.expect)
+        return {
+            name for name, pair in sides.items() if close(pair[0], pair[1], self._exercise.kind.tolerance)
+        }
+
+    def _mends(self, change: Change, function: Any) -> bool:
+        kind, is_whole, parts = self._exercise.kind, True, None
+        trials = [trial for trial in self._trials if trial[0].case.steps or change.step is None]
+        for size in [*SCREENS * (kind.calls > 1), None]:
+            for attempt, question in trials:
+                self._code.namespace[STEPS] = [np.copy(own)[()] for own in attempt.case.steps]
+                with standing_in(self._code.namespace, question.parts):
+                    answer = Guarded(function, question, SECONDS, watched=size or 1)
+                    got = kind.observe(answer, question.inputs, size or question.calls)
+                is_idle = size and attempt is self._first and _is_start_of(got, attempt.got)
+                if is_idle or time.monotonic() > self._deadline + GRACE:
+                    return False
+                right = self._parts_right(got, attempt)
+                parts = right if parts is None else parts & right
+                is_whole &= kind.fault(got, attempt.case.expect) is None
+                if not is_whole and (self.partial or not parts > self._right_parts):
+                    return False
+        if not is_whole and parts:
+            self.partial = change, parts - self._right_parts
+        return is_whole
+
+
+def _is_start_of(sample: Any, longer: Any) -> bool:
+    """Then the change has done nothing to the draws."""
+    is_arrays = isinstance(sample, np.ndarray) and isinstance(longer, np.ndarray)
+    return is_arrays and np.array_equal(sample, longer[: len(sample)], equal_nan=True)

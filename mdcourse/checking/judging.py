@@ -1,0 +1,147 @@
+"""Reaching a verdict from what an answer was seen to do. In the grader, this runs outside the sandbox."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mdcourse.checking.calling import Observation
+from mdcourse.checking.exercise import Case, Exercise, Question
+from mdcourse.checking.kinds.formula import Formula
+from mdcourse.checking.values import as_numbers, close
+from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAttempted
+
+Observer = Callable[[Question], Observation]
+NUDGE = 1e-4
+
+
+class Attempt(NamedTuple):
+    case: Case
+    got: Any = None
+    fault: str | None = None
+    error: CheckFailed | None = None
+    breach: str = ""
+
+
+def attempts_at(
+    exercise: Exercise, cases: Sequence[Case], observer: Observer, mended: Collection[str] = ()
+) -> list[Attempt]:
+    attempts: list[Attempt] = []
+    for case in cases:
+        try:
+            got, breach = observer(exercise.question(case, mended))
+            attempts.append(Attempt(case, got, exercise.kind.fault(got, case.expect), breach=breach))
+        except (NotAttempted, KnownMistake):
+            raise
+        except CheckFailed as error:
+            attempts.append(Attempt(case, fault=error.diagnosis, error=error))
+            if isinstance(error, Endless):
+                break
+    return attempts
+
+
+def wrong_among(names: Collection[str], exercises: Mapping[str, Exercise], observer: Observer) -> list[str]:
+    """Those that fail their own visible cases, in the lesson's order."""
+    wrong: list[str] = []
+    for name in (name for name in exercises if name in names):
+        try:
+            is_right = not any(
+                a.fault for a in attempts_at(exercises[name], exercises[name].cases, observer, wrong)
+            )
+        except CheckFailed:
+            is_right = False
+        wrong += [name] * (not is_right)
+    return wrong
+
+
+def judge(
+    exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
+) -> str:
+    """Raise unless the answer earns its points. Returns a remark, if it earns them despite an earlier mistake."""
+    mended = wrong_among({name for case in cases for name in case.parts}, exercises, observer)
+    attempts = attempts_at(exercise, cases, observer, mended)
+    remark = (
+        f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
+        * bool(mended)
+    )
+    if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
+        attempts, remark = own, ""
+    if _is_wrong(attempts):
+        objective = exercises.get(getattr(exercise.kind, "maximises", ""))
+        slopes = _slopes_at(attempts, objective, observer) if objective else None
+        if objective and slopes == [] and _uses_every_input(exercise, attempts[0], observer):
+            return (
+                f"It maximises your {objective.name}, so it earns its points. But that is not right yet, and so "
+                "neither is this: mend both before you build on them."
+            )
+        preface = ""
+        if objective and slopes:
+            preface = (
+                f"Your update does not set the derivative of your {objective.name} in {slopes[0]} to zero."
+            )
+        raise _verdict(exercise, attempts, preface)
+    if breach := next((attempt.breach for attempt in attempts if attempt.breach), ""):
+        raise KnownMistake(exercise.name, f"The values are right. {breach}")
+    return remark
+
+
+def _is_wrong(attempts: list[Attempt]) -> bool:
+    return any(attempt.fault for attempt in attempts)
+
+
+def _slopes_at(attempts: list[Attempt], objective: Exercise, observer: Observer) -> list[str] | None:
+    """The parameters in which the student's own objective has no peak at their update. None if that cannot be told."""
+    assert isinstance(objective.kind, Formula)
+    names = objective.kind.up_to
+    probe = replace(objective, kind=replace(objective.kind, factors=(1 - NUDGE, 1 + NUDGE)))
+    sloping = np.zeros(len(names), dtype=bool)
+    for attempt in attempts:
+        if (update := as_numbers(attempt.got)) is None or update.size != len(names) or not update.all():
+            return None
+        known = attempt.case.inputs | dict(zip(names, update.flat))
+        try:
+            got = observer(probe.question(Case(**{key: known[key] for key in objective.cases[0].inputs}))).got
+        except CheckFailed:
+            return None
+        if (changes := as_numbers(got)) is None or changes.shape != (len(names), 2):
+            return None
+        if not (changes < 0).all() and not (changes.prod(axis=1) < 0).any():
+            return None
+        sloping |= changes.prod(axis=1) < 0
+    return [name for name, slopes in zip(names, sloping) if slopes]
+
+
+def _uses_every_input(exercise: Exercise, attempt: Attempt, observer: Observer) -> bool:
+    """A mistake that makes the problem easier is not followed through."""
+    inputs = attempt.case.inputs
+    moved = (Case(**inputs | {name: 0.9 * value + 0.01}) for name, value in inputs.items())
+    return not any(close(observer(exercise.question(case)).got, attempt.got) for case in moved)
+
+
+def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> CheckFailed:
+    case, got, fault, error, _ = next(attempt for attempt in attempts if attempt.fault)
+    n_right = sum(not attempt.fault for attempt in attempts)
+    given = f"Yours is right on {n_right} of the {len(attempts)} inputs. " * bool(n_right)
+    given += f"The one below {case.about}. " * bool(n_right and case.about)
+    given = f"{given.strip()}\nFor the input\n{case}".lstrip()
+    if error:
+        error.details = f"{error.details}\n\n{given}".strip()
+        return error
+    details = f"{given}\n{exercise.kind.evidence(got, case.expect)}".strip()
+    if message := _known_mistake(exercise, attempts):
+        return KnownMistake(exercise.name, message, details)
+    return CheckFailed(exercise.name, preface or str(fault), details)
+
+
+def _known_mistake(exercise: Exercise, attempts: list[Attempt]) -> str | None:
+    """A mistake is named only if it gives what the student got on every case, whether right or wrong."""
+    known = [attempt for attempt in attempts if attempt.case.mistaken]
+    for index, message in enumerate(exercise.mistakes):
+        pairs = [(attempt, attempt.case.mistaken[index]) for attempt in known]
+        pairs = [(attempt, value) for attempt, value in pairs if value is not None and not attempt.error]
+        if any(attempt.fault for attempt, _ in pairs) and all(
+            exercise.kind.resembles(attempt.got, value, attempt.case.expect) for attempt, value in pairs
+        ):
+            return message
+    return None

@@ -1,0 +1,1 @@
+"""One file for each kind of answer. `Value` is the plainest, and says what a kind must do."""

@@ -1,0 +1,183 @@
+"""A random answer, judged by its distribution, so that any right way of drawing passes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mdcourse.checking.kinds.value import Function, Value
+from mdcourse.checking.values import as_numbers, wrong_form
+
+# The most that a right answer risks failing one case by chance. An exercise has fewer than 100 cases,
+# so its false-failure chance is below 1 in 10,000.
+FALSE_FAILURE = 1e-6
+CALLS = 4000
+# How near, in Kolmogorov's distance, a sample must be to a mistake's to be taken for it.
+ALIKE = 0.06
+
+
+def _bound(size: int, n_laws: int) -> float:
+    """The Dvoretzky–Kiefer–Wolfowitz inequality, which holds for every law and sample size."""
+    return float(np.sqrt(np.log(4 * n_laws / FALSE_FAILURE) / (2 * size)))
+
+
+@dataclass(frozen=True)
+class Tabulated:
+    """A distribution known only from a sample. Its `cdf` is within `error` of the true one."""
+
+    quantiles: np.ndarray
+    error: float
+
+    @classmethod
+    def of(cls, sample: np.ndarray, size: int, n_laws: int = 1) -> "Tabulated":
+        quantiles = np.sort(sample)[((np.arange(size) + 0.5) / size * len(sample)).astype(int)]
+        return cls(quantiles, _bound(len(sample), n_laws) + 0.5 / size)
+
+    def cdf(self, values: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.quantiles, values, side="right") / len(self.quantiles)
+
+    def mean(self) -> float:
+        return float(self.quantiles.mean())
+
+    def std(self) -> float:
+        return float(self.quantiles.std())
+
+
+@dataclass(frozen=True)
+class Law:
+    """`what` has the SciPy `distribution`. `of` computes it from the (calls, …) array of `results`.
+
+    It is an expression, as text. A private test may give a function instead.
+    """
+
+    what: str
+    distribution: Any
+    of: str | Callable[[np.ndarray], np.ndarray] = "results.ravel()"
+
+    def sample(self, results: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            values = self.of(results) if callable(self.of) else eval(self.of, {"np": np, "results": results})
+        return np.asarray(values, dtype=float)
+
+    def distance(self, sample: np.ndarray) -> float:
+        """sup |F_n − F|, looking on both sides of each jump so that it holds for a discrete law too."""
+        values, counts = np.unique(sample, return_counts=True)
+        after = np.cumsum(counts) / len(sample)
+        before = after - counts / len(sample)
+        # The margin keeps a count that was computed in floating point on its whole number.
+        margin = 1e-9 * np.abs(values) + 1e-12
+        too_many = after - self.distribution.cdf(values + margin)
+        too_few = self.distribution.cdf(values - margin) - before
+        return float(max(too_many.max(), too_few.max()))
+
+    def contrast(self, sample: np.ndarray) -> str:
+        """How `sample` differs from this law, in the plainest terms that are true."""
+        mean, sd, own_sd = self.distribution.mean(), self.distribution.std(), sample.std()
+        noise = 4 * max(sd, own_sd) / np.sqrt(len(sample))
+        faults = [
+            f"its {name} should be {right:.3g}, but is {own:.3g}"
+            for name, right, own in [("mean", mean, sample.mean()), ("standard deviation", sd, own_sd)]
+            if abs(own - right) > noise
+        ]
+        if len(faults) == 1:
+            other = "standard deviation" if faults[0].startswith("its mean") else "mean"
+            return f"{faults[0]}. Its {other} is about right"
+        return (
+            ", and ".join(faults) or "its mean and standard deviation are about right, but its shape is not"
+        )
+
+
+class Random:
+    """Results of this `shape`, whose `laws` hold over many calls."""
+
+    def __init__(self, *laws: Law, shape: tuple[int, ...] = (), calls: int = CALLS) -> None:
+        self.laws = laws
+        self.shape = shape
+        self.calls = calls
+
+    def fault(self, results: np.ndarray) -> str | None:
+        """The first law that `results` break, as a sentence."""
+        for law in self.laws:
+            if not np.isfinite(sample := law.sample(results)).all():
+                return f"{law.what} should be finite, but yours is NaN or infinite."
+            limit = _bound(len(sample), len(self.laws)) + getattr(law.distribution, "error", 0)
+            if law.distance(sample) > limit:
+                return f"{law.what} has the wrong distribution. Over {len(results):,} calls, {law.contrast(sample)}."
+        return None
+
+
+def result_is(distribution: Any) -> Random:
+    """One number, with this SciPy `distribution`."""
+    return Random(Law("Your result", distribution))
+
+
+def entry(index: int) -> str:
+    """For a `Law` about one entry of each result."""
+    return f"results[:, {index}]"
+
+
+@dataclass(frozen=True)
+class Draws(Value):
+    """The answer's last argument is `rng`. Where no law is stated, the solution's own is tabulated.
+
+    That covers some of the entries, their sum, and each expression of `results` in `watch`, by its description.
+    """
+
+    watch: dict[str, str] = field(default_factory=dict)
+    calls: ClassVar[int] = CALLS
+
+    def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
+        # Seeded, so that one answer always gets one verdict.
+        arguments = [*inputs.values(), np.random.default_rng(0)]
+        results = [function(*arguments) for _ in range(calls)]
+        return tuple(results) if (stacked := as_numbers(results)) is None else stacked
+
+    def is_whole(self, got: Any, calls: int) -> bool:
+        return isinstance(got, tuple | np.ndarray) and len(got) == calls
+
+    def expectation(self, got: Any) -> Random:
+        shape, flat = got.shape[1:], "results.reshape(len(results), -1)"
+        size = int(np.prod(shape))
+        watched = {f"Entry {i}": f"{flat}[:, {i}]" for i in sorted({0, 1, size // 2, size - 1})}
+        watched |= {"The sum of the entries": f"{flat}.sum(axis=1)"}
+        watched = ({"Your result": "results.ravel()"} if size == 1 else watched) | self.watch
+        laws = [
+            Law(what, Tabulated.of(Law(what, None, of).sample(got), 200, len(watched)), of)
+            for what, of in watched.items()
+        ]
+        return Random(*laws, shape=shape)
+
+    def fault(self, got: Any, expect: Random) -> str | None:
+        if (results := _stacked(got, expect)) is None:
+            return next(filter(None, (wrong_form(result, expect.shape, "Your result") for result in got)))
+        fault = expect.fault(results)
+        if fault and np.isfinite(results).all() and (results == results[0]).all():
+            return f"Every call returns the same value. {fault}"
+        return fault
+
+    def evidence(self, got: Any, expect: Any) -> str:
+        return ""
+
+    def remember(self, got: Any, expect: Random) -> Any:
+        if (results := _stacked(got, expect)) is None:
+            return None
+        return [Tabulated.of(np.nan_to_num(law.sample(results)), 64) for law in expect.laws]
+
+    def resembles(self, got: Any, remembered: Any, expect: Random) -> bool:
+        results = _stacked(got, expect)
+        return results is not None and all(
+            Law("", table).distance(np.nan_to_num(law.sample(results)).clip(-1e300, 1e300)) < ALIKE
+            for law, table in zip(expect.laws, remembered)
+        )
+
+    def sides(self, got: Any, expect: Any) -> dict[str, tuple[Any, Any]]:
+        return {}
+
+
+def _stacked(got: Any, expect: Random) -> np.ndarray | None:
+    if isinstance(got, np.ndarray) and got.shape[1:] == expect.shape:
+        return got
+    if any(wrong_form(result, expect.shape, "") for result in got):
+        return None
+    return np.array([np.reshape(result, expect.shape) for result in got], dtype=float)

@@ -1,0 +1,149 @@
+"""A figure, judged by what is plotted and labelled, and never by pixels or style."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mdcourse.checking.kinds.value import Function, Value
+from mdcourse.checking.values import agree, as_text
+
+MOST_POINTS = 20_000
+LEVEL = np.inf  # stands for the x of a horizontal line, which has every x
+
+
+@dataclass(frozen=True)
+class Plot(Value):
+    """The answer's last argument is `ax`. It must show every series that the solution gives a `label`.
+
+    Points may be drawn as lines, dots or bars. Both axes need labels, and a legend is needed if the solution has one.
+    """
+
+    must_return: ClassVar[bool] = False
+
+    def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
+        with _drawn(function, inputs) as axes:
+            series = [(label, points) for ax in axes for label, points in _series(ax) if len(points)]
+            legends = [own for ax in axes for own in (ax.get_legend(), *ax.figure.legends) if own]
+            notes = [text for own in legends for text in own.get_texts()] + [
+                t for ax in axes for t in ax.texts
+            ]
+            return (
+                tuple((str(label), points[:MOST_POINTS]) for label, points in series[:1000]),
+                " ".join(ax.get_xlabel() or ax.figure.get_supxlabel() for ax in axes).strip(),
+                " ".join(ax.get_ylabel() or ax.figure.get_supylabel() for ax in axes).strip(),
+                len(notes),
+            )
+
+    def is_whole(self, got: Any, calls: int) -> bool:
+        series, x_label, y_label, n_notes = got
+        is_drawn = all(isinstance(points, np.ndarray) and points.shape[1:] == (2,) for _, points in series)
+        return (
+            is_drawn and isinstance(x_label, str) and isinstance(y_label, str) and isinstance(n_notes, float)
+        )
+
+    def present(self, function: Function, inputs: dict[str, Any]) -> None:
+        from IPython.display import display
+
+        with _drawn(function, inputs) as axes:
+            for figure in dict.fromkeys(ax.figure for ax in axes if ax.has_data()):
+                display(figure)
+
+    def expectation(self, got: Any) -> Any:
+        named = tuple(series for series in got[0] if not series[0].startswith("_"))
+        return (named, *got[1:]) if named else None
+
+    def fault(self, got: Any, expect: Any) -> str | None:
+        series, x_label, y_label, n_notes = got
+        points = np.concatenate([np.empty((0, 2)), *(own for _, own in series)])
+        if not len(points):
+            return "Nothing is drawn. Draw on `ax`, the axes that you are given."
+        for label, wanted in expect[0]:
+            if not self._holds(points, wanted):
+                return self._lack(label, points, wanted)
+        if bare := [name for name, label in [("horizontal", x_label), ("vertical", y_label)] if not label]:
+            return f"The right things are drawn, but the {bare[0]} axis has no label. Say what it measures."
+        (x_words, y_words), (right_x, right_y) = map(_words, (x_label, y_label)), map(_words, expect[1:3])
+        if x_words & right_y - right_x and y_words & right_x - right_y and not x_words & right_x:
+            return "The right things are drawn, but the two axes' labels have changed places."
+        if expect[3] and not n_notes:
+            return "The right things are drawn, but nothing says which is which. Give each a label, and add a legend."
+        return None
+
+    def _found(self, points: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        return np.array([agree(points, point, self.tolerance).all(axis=1).any() for point in wanted])
+
+    def _holds(self, points: np.ndarray, wanted: np.ndarray) -> bool:
+        return bool(self._found(points, wanted).all())
+
+    def _lack(self, label: str, points: np.ndarray, wanted: np.ndarray) -> str:
+        if wanted[0, 0] == LEVEL:
+            heights = points[points[:, 0] == LEVEL, 1]
+            own = f"Yours is at {heights[0]:.6g}" if len(heights) else "You have drawn none"
+            return f"There should be a horizontal line for “{label}”, at {wanted[0, 1]:.6g}. {own}."
+        if self._holds(points, wanted[:, ::-1]):
+            return f"“{label}” is drawn with its horizontal and vertical values exchanged."
+        for shift, side in [(1, "right"), (-1, "left")]:
+            if self._holds(points, (wanted + [shift, 0])[shift < 0 :]):
+                return f"“{label}” is drawn one unit too far to the {side}. It should begin at {as_text(wanted[0])}."
+        found = self._found(points, wanted)
+        share = (
+            f"lacks {np.sum(~found)} of its {len(wanted)} points" if found.any() else "is not in your figure"
+        )
+        x, y = wanted[found.argmin()]
+        there = points[agree(points[:, 0], x), 1]
+        own = f"There you have {as_text(there[:3])}." if len(there) else "You draw nothing there."
+        return f"“{label}” {share}. At {x:.6g} its height should be {y:.6g}. {own}"
+
+    def evidence(self, got: Any, expect: Any) -> str:
+        return ""
+
+    def resembles(self, got: Any, remembered: Any, expect: Any) -> bool:
+        return self.fault(got, remembered) is None
+
+    def sides(self, got: Any, expect: Any) -> dict[str, tuple[Any, Any]]:
+        return {}
+
+
+def _words(label: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", str(label).casefold()))
+
+
+@contextlib.contextmanager
+def _drawn(function: Function, inputs: dict[str, Any]) -> Iterator[list[Any]]:
+    """The axes that the function drew on, whether the given ones or its own."""
+    from matplotlib import pyplot as plt
+
+    before, show = set(plt.get_fignums()), plt.show
+    # In a notebook, `show` would display and then close the figure of every case.
+    plt.show = lambda *_, **__: None
+    try:
+        function(*inputs.values(), plt.subplots()[1])
+        yield [ax for number in plt.get_fignums() if number not in before for ax in plt.figure(number).axes]
+    finally:
+        plt.show = show
+        for number in set(plt.get_fignums()) - before:
+            plt.close(number)
+
+
+def _series(ax: Any) -> Iterator[tuple[str, np.ndarray]]:
+    from matplotlib.collections import LineCollection, PathCollection
+
+    lines = [(line, line.get_xydata(), line.get_transform() == ax.transData) for line in ax.lines]
+    for own in ax.collections:
+        if isinstance(own, LineCollection):
+            lines += [(own, segment, True) for segment in own.get_segments()]
+        elif isinstance(own, PathCollection):
+            lines.append((own, np.ma.filled(own.get_offsets(), np.nan), True))
+    for artist, points, is_data in lines:
+        is_level = len(points) > 1 and np.ptp(points[:, 1]) == 0 < np.ptp(points[:, 0])
+        if is_level and artist.get_visible():
+            yield artist.get_label(), np.array([[LEVEL, points[0, 1]]])
+        if is_data and artist.get_visible():
+            yield "_" if is_level else artist.get_label(), np.array(points, dtype=float)
+    for bars in ax.containers:
+        tops = [(bar.get_center()[0], bar.get_y() + bar.get_height()) for bar in getattr(bars, "patches", [])]
+        yield bars.get_label(), np.array(tops, dtype=float)
