@@ -67,6 +67,11 @@ def guillot() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["X1", "X2", "X3", "X4"], dtype="Int64")
 
 
+def cholera() -> pd.DataFrame:
+    """McKendrick's (1926) 223 households of an Indian village: the number of cases of cholera in each."""
+    return pd.DataFrame({"cases": np.repeat(np.arange(5), [168, 32, 16, 6, 1])})
+
+
 def murray() -> pd.DataFrame:
     """Murray's (1977) twelve rows, whose normal likelihood has two maxima, at correlation ±0.5."""
     gap = np.nan

@@ -20,8 +20,10 @@ class Plot(Value):
     """The answer's last argument is `ax`. It must show every series that the solution gives a `label`.
 
     Points may be drawn as lines, dots or bars. Both axes need labels, and a legend is needed if the solution has one.
+    With `x_slack`, a point may be that far to one side, as bars are that stand side by side.
     """
 
+    x_slack: float = 0
     must_return: ClassVar[bool] = False
 
     def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
@@ -74,7 +76,17 @@ class Plot(Value):
         return None
 
     def _found(self, points: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        return np.array([agree(points, point, self.tolerance).all(axis=1).any() for point in wanted])
+        # A bar of no height looks the same as no bar.
+        return np.array(
+            [
+                agree(self._heights(points, x), y, self.tolerance).any() or y == 0 < self.x_slack
+                for x, y in wanted
+            ]
+        )
+
+    def _heights(self, points: np.ndarray, x: float) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return points[agree(points[:, 0], np.float64(x)) | (np.abs(points[:, 0] - x) <= self.x_slack), 1]
 
     def _holds(self, points: np.ndarray, wanted: np.ndarray) -> bool:
         return bool(self._found(points, wanted).all())
@@ -94,7 +106,7 @@ class Plot(Value):
             f"lacks {np.sum(~found)} of its {len(wanted)} points" if found.any() else "is not in your figure"
         )
         x, y = wanted[found.argmin()]
-        there = points[agree(points[:, 0], x), 1]
+        there = self._heights(points, x)
         own = f"There you have {as_text(there[:3])}." if len(there) else "You draw nothing there."
         return f"“{label}” {share}. At {x:.6g} its height should be {y:.6g}. {own}"
 
