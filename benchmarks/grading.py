@@ -2,8 +2,6 @@
 
 import argparse
 import csv
-import importlib
-import inspect
 import os
 import random
 import shutil
@@ -21,14 +19,16 @@ sys.path.insert(0, str(ROOT))
 
 from mdcourse.cells import grade_id, is_answer, is_written
 from mdcourse.classroom.sample import answered, notebook_of
+from tests.mdcourse.lessons import definition, other_answer
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# No small change mends the last, so its diagnosis searches for as long as it may.
+UNFORESEEN = ["return 1.1 * ", "return 0.3 + ", "return -1.1 * ", "return 0.3 + 1.1 * "]
 SCRATCH = ["x = np.arange({0})\nx.mean()", "plt.plot(np.arange({0}));", "print(stats.norm.cdf({0} / 100))"]
 
 
 def write_class(folder, lesson, numbers):
-    """Each answer is the solution, another right one, a known mistake or a blank. Figures are stored."""
-    others = importlib.import_module(f"tests.mdcourse.answers.{lesson[3:]}")
+    """Each answer is the solution, another right one, a mistake or a blank. Figures are stored."""
     solved, stubs, run = answered(lesson), notebook_of(lesson), notebook_of(lesson, "solutions")
     for number in numbers:
         rng, cells = random.Random(number), []
@@ -37,15 +37,11 @@ def write_class(folder, lesson, numbers):
             if is_written(cell):
                 cell.source = f"The answer of sample student {number}."
             elif is_answer(cell):
-                other = getattr(others, grade_id(cell))
-                slip, text = rng.choice(other.wrong), inspect.getsource(other)
-                kinds = [
-                    cell.source,
-                    text[text.index("\ndef ") + 1 :],
-                    cell.source.replace(*slip[1:]),
-                    stub.source,
-                ]
-                cell.source = rng.choices(kinds, [40, 35, 20, 5])[0]
+                own = definition(lesson, grade_id(cell))
+                known = own.solution.edited(*rng.choice(rng.choice(own.mistakes).edits))
+                unforeseen = cell.source.replace("return ", rng.choice(UNFORESEEN))
+                kinds = [cell.source, other_answer(lesson, grade_id(cell)), known, unforeseen, stub.source]
+                cell.source = rng.choices(kinds, [40, 35, 8, 12, 5])[0]
                 if rng.random() < 0.3:
                     cells.append(nbformat.v4.new_code_cell(rng.choice(SCRATCH).format(number + 2)))
             elif cell.cell_type == "code" and not grade_id(cell):

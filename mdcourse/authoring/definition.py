@@ -15,7 +15,7 @@ from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.kinds.draws import Draws, Random
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Function, Value
-from mdcourse.checking.values import as_numbers
+from mdcourse.checking.values import as_numbers, count_numbers
 from mdcourse.checking.verdicts import CheckFailed
 from mdcourse.errors import CourseError
 
@@ -65,13 +65,13 @@ def exercise(
             raise CourseError("Run the set-up cell first. It must define `check`.")
         if not cases or not (hidden or draw):
             raise CourseError("Give it a Case for students to see, and hidden=[…] or draw=… for them not to.")
-        if not (another_way or law or cases[0].expect is not None or isinstance(kind, Plot)):
-            raise CourseError(
-                "Nothing vouches for the solution. Give its first Case an expect=…, worked by hand."
-            )
         source = Solution(solution, namespace["check"].exercises.keys() - {name})
         usual = {"rng": Draws(), "ax": Plot()}.get("".join(source.arguments[-1:]), Value())
         made = Exercise(name, kind or usual, [], list(source.steps), [], may_use_mdlib)
+        if not (another_way or law or cases[0].expect is not None or isinstance(made.kind, Plot)):
+            raise CourseError(
+                "Nothing vouches for the solution. Give it another_way=…, or its first Case an expect=…."
+            )
         made.mistakes = [mistake.message for mistake in mistakes for _ in mistake.edits]
         maker = CaseMaker(made, source, law, another_way, mistakes)
         count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
@@ -92,6 +92,7 @@ def exercise(
         f"{name}: {len(made.cases)} visible cases, {len(kept)} hidden, {len(made.steps)} steps.",
         *remarks,
         sep="\n",
+        flush=True,
     )
 
 
@@ -129,7 +130,7 @@ class CaseMaker:
         wanted = self._solution.arguments[: -1 if isinstance(self._made.kind, Draws | Plot) else None]
         if sorted(given.inputs) != sorted(wanted):
             raise CourseError(f"A Case gives {list(given.inputs)}, but the function takes {wanted}.")
-        size = sum(np.size(as_numbers(value)) for value in given.inputs.values())
+        size = sum(map(count_numbers, given.inputs.values()))
         if size > LARGEST_CASE:
             raise CourseError(f"A Case may hold {LARGEST_CASE:,} numbers, and one has {size:,}.")
         case = Case(about=given.about, **decode(encode({name: given.inputs[name] for name in wanted})))

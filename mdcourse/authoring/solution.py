@@ -26,7 +26,7 @@ class Solution:
         code = Code.of(function, leave_out=earlier)
         if code is None:
             raise CourseError("Its solution must be a plain function, defined in the cell above.")
-        self._code, self._namespace, self.name = code, function.__globals__, function.__name__
+        self.code, self._namespace, self.name = code, function.__globals__, function.__name__
         self._earlier = [name for name in earlier if name in self._namespace]
         self.text = "".join(code.lines[code.main])
         self.arguments = [argument.arg for argument in code.main.args.args]
@@ -39,7 +39,7 @@ class Solution:
             own.start[0]: own for own in tokens if own.type == tokenize.COMMENT and own.string[:2] != "##"
         }
         for node in sorted(
-            (n for n in ast.walk(self._code.main) if isinstance(n, ast.Assign)), key=lambda n: n.lineno
+            (n for n in ast.walk(self.code.main) if isinstance(n, ast.Assign)), key=lambda n: n.lineno
         ):
             above = comments.get(node.lineno - 1)
             comment = comments.get(node.end_lineno or 0) or (
@@ -56,7 +56,7 @@ class Solution:
 
     def step_values(self, question: Question) -> list[Any]:
         """Each one's first value. One that is not reached, or is not numbers, has None."""
-        trace = self._code.trace(question)
+        trace = self.code.trace(question)
         values = [trace.get(node, [None])[0] for node in self.steps.values()]
         numbers = [question.kind.number(value, question.inputs) for value in values]
         # Masks and counts keep their types, so that they can stand in the student's code.

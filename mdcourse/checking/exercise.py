@@ -22,7 +22,9 @@ class Case:
 
     def __init__(self, *, expect: Any = None, about: str = "", **inputs: Any) -> None:
         self.expect, self.about = expect, about
-        self.inputs = {key: np.array(own) if isinstance(own, list) else own for key, own in inputs.items()}
+        self.inputs: dict[str, Any] = {
+            key: np.array(own) if isinstance(own, list) else own for key, own in inputs.items()
+        }
         self.steps: list[Any] = []  # the value of each of the exercise's steps
         self.mistaken: list[Any] = []  # what each of its mistakes gives
         self.parts: dict[str, Calls] = {}

@@ -20,6 +20,10 @@ def as_numbers(value: Any) -> np.ndarray | None:
         return None
 
 
+def count_numbers(value: Any) -> int:
+    return 0 if (numbers := as_numbers(value)) is None else numbers.size
+
+
 def as_parts(value: Any, count: int) -> list[Any] | None:
     """The parts of a tuple, or of a list or array used as one."""
     is_sequence = isinstance(value, tuple | list | pd.Series) or getattr(value, "ndim", 0) > 0
@@ -44,7 +48,7 @@ def close(got: Any, expected: Any, tolerance: float = RTOL) -> bool:
     return bool(agree(numbers, wanted, tolerance).all())
 
 
-def agree(got: np.ndarray, expected: np.ndarray, tolerance: float = RTOL) -> np.ndarray:
+def agree(got: Any, expected: Any, tolerance: float = RTOL) -> np.ndarray:
     """`np.isclose` with NaN equal to NaN, at a tenth of its cost: a diagnosis compares thousands of values."""
     with np.errstate(all="ignore"):
         is_near = (np.abs(got - expected) <= ATOL + tolerance * np.abs(expected)) & np.isfinite(expected)
@@ -53,7 +57,9 @@ def agree(got: np.ndarray, expected: np.ndarray, tolerance: float = RTOL) -> np.
 
 def fingerprint(arguments: Any) -> np.ndarray:
     """A number for each argument, which nearly equal arguments nearly share."""
-    tables = [np.nan_to_num(own).ravel() if own is not None else [] for own in map(as_numbers, arguments)]
+    tables = [
+        np.nan_to_num(own).ravel() if own is not None else np.empty(0) for own in map(as_numbers, arguments)
+    ]
     return np.array([np.sqrt(np.arange(2, len(own) + 2)) @ own for own in tables])
 
 

@@ -8,7 +8,7 @@ from mdcourse.checking import Checks, Law, Random, entry
 
 def noisy(y: list[float], line: list[float], sd: float) -> Random:
     """The observed values as they are, and independent normal draws about `line` in the two holes."""
-    seen, (i, j) = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
+    seen, (i, j) = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y)).tolist()
     changed = f"np.sum(~np.isclose(results[:, {seen.tolist()}], {np.take(y, seen).tolist()}), axis=1)"
     return Random(
         Law("The number of observed values that changed", stats.bernoulli(0), changed),

@@ -1,5 +1,6 @@
 """`mdcourse sample`: a made-up class for lesson 05_em, as Moodle would hand it over."""
 
+import re
 import zipfile
 from copy import deepcopy
 from pathlib import Path
@@ -11,8 +12,8 @@ from mdcourse.errors import CourseError
 from mdcourse.paths import bundled
 
 LESSON = "05_em"
-PLUG_IN = ("expected_sums", " + variance)", ")")
-NO_EXTRA = ("normal_m_step", " + extra.sum(axis=0)", "")
+PLUG_IN = ("expected_sums", " + variance", "")
+NO_EXTRA = ("normal_m_step", " + uncertainty", "")
 ROUND_DOWN = ("iterations_needed", "ceil", "floor")
 
 
@@ -26,9 +27,7 @@ def answered(lesson: str, *edits: tuple[str, str, str]) -> nbformat.NotebookNode
     solutions = {grade_id(cell): cell.source for cell in notebook_of(lesson, "solutions").cells}
     for cell in notebook.cells:
         if is_answer(cell):
-            cell.source = "\n".join(
-                line for line in solutions[grade_id(cell)].splitlines() if "###" not in line
-            )
+            cell.source = re.sub(r"\n? *#.*", "", solutions[grade_id(cell)])
         elif is_written(cell):
             cell.source = "A sample answer, for you to try marking."
     for name, old, new in edits:

@@ -1,18 +1,17 @@
 """The lessons, and a quick way to try an answer against a lesson's own test cell."""
 
-import linecache
+import ast
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 import nbformat
 
 from mdcourse.cells import grade_id, is_answer
 from mdcourse.checking import CheckFailed
+from mdcourse.release.compiling import compiled, run_cell
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.stem for path in ROOT.glob("solutions/*/*.ipynb"))
-_cell_numbers = count()
 
 
 def path_of(lesson, folder="solutions"):
@@ -32,15 +31,32 @@ def source(lesson, name, folder="solutions"):
     return graded_cell(read(lesson, folder), name).source
 
 
+@cache
 def exercise_names(lesson):
     return [grade_id(cell) for cell in read(lesson).cells if is_answer(cell)]
 
 
-def run_cell(text, namespace):
-    """Run `text` as a notebook would, with its lines available to tracebacks."""
-    filename = f"cell {next(_cell_numbers)}"
-    linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
-    exec(compile(text, filename, "exec"), namespace)
+@cache
+def compiled_lesson(lesson):
+    return compiled(read(lesson), path_of(lesson).parent)
+
+
+def definition(lesson, name):
+    return compiled_lesson(lesson).definitions[name]
+
+
+def other_answer(lesson, name):
+    """An exercise's `another_way`, as a student would type it."""
+    tree = ast.parse(source(lesson, f"{name}_test"))
+    imports = [ast.unparse(node) for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    way = next(node.value for node in ast.walk(tree) if getattr(node, "arg", "") == "another_way")
+    if isinstance(way, ast.Lambda):
+        text = f"def {name}({ast.unparse(way.args)}):\n    return {ast.unparse(way.body)}"
+    else:
+        text = ast.unparse(next(node for node in tree.body if getattr(node, "name", "") == "another_way"))
+    return "\n".join(
+        [*(line for line in imports if "mdcourse" not in line), text.replace("another_way", name)]
+    )
 
 
 def namespace_of(lesson):
@@ -49,15 +65,23 @@ def namespace_of(lesson):
     return namespace
 
 
-def verdict(lesson, name, answer, hidden=False):
-    """None if `answer` (a cell's text, or a function) passes; otherwise what the check raised."""
-    namespace = namespace_of(lesson)
+def verdict(lesson, name, answer, hidden=False, **earlier):
+    """None if `answer` (a cell's text, or a function) passes; otherwise what the check raised.
+
+    The `earlier` exercises have the given text, and the rest of them their solutions.
+    """
+    namespace, names = namespace_of(lesson), exercise_names(lesson)
+    for other in names[: names.index(name)]:
+        run_cell(earlier.get(other, source(lesson, other)), namespace)
     if callable(answer):
         namespace[name] = answer
     else:
         run_cell(answer, namespace)
+    test = (
+        graded_cell(compiled_lesson(lesson).notebook, f"{name}_test").source if hidden else f'check("{name}")'
+    )
     try:
-        run_cell(source(lesson, f"{name}_test", "solutions" if hidden else "course"), namespace)
+        run_cell(test, namespace)
     except CheckFailed as failure:
         return failure
     return None

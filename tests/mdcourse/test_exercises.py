@@ -1,75 +1,156 @@
-"""Every exercise of every lesson, tried with right and wrong answers."""
+"""Every exercise of every lesson, tried with right and wrong answers, through the checks that students get."""
 
-import importlib
-import re
+import ast
+import contextlib
 
 import numpy as np
 import pytest
 
-from mdcourse.checking import NotAttempted, Random
-from tests.mdcourse.lessons import LESSONS, exercise_names, namespace_of, source, verdict
-
-each_exercise = pytest.mark.parametrize(
-    ("lesson", "name"), [(lesson, name) for lesson in LESSONS for name in exercise_names(lesson)]
+from mdcourse.authoring import Draws, Formula, Plot
+from mdcourse.checking import CheckFailed, NotAttempted
+from mdcourse.checking.calling import observe
+from mdcourse.checking.diagnosis.edits import DIVISOR, alterations
+from mdcourse.checking.diagnosis.templates import NUMPY, POWER, SIGN
+from mdcourse.checking.judging import attempts_at, judge
+from mdcourse.release.compiling import compiled
+from tests.mdcourse.lessons import (
+    LESSONS,
+    definition,
+    exercise_names,
+    namespace_of,
+    other_answer,
+    path_of,
+    read,
+    source,
+    verdict,
 )
 
-
-def other_answer(lesson, name):
-    return getattr(importlib.import_module(f"tests.mdcourse.answers.{lesson[3:]}"), name)
+ALL = [(lesson, name) for lesson in LESSONS for name in exercise_names(lesson)]
 
 
-def exercise_of(lesson, name):
-    return namespace_of(lesson)["check"].exercises[name]
+def each(keep=lambda exercise: True):
+    """Of one lesson, all go to one worker, which compiles it once."""
+    checks = {lesson: namespace_of(lesson)["check"].exercises for lesson in LESSONS}
+    chosen = [(lesson, name) for lesson, name in ALL if keep(checks[lesson][name])]
+    grouped = [pytest.param(*pair, marks=pytest.mark.xdist_group(f"exercises {pair[0]}")) for pair in chosen]
+    return pytest.mark.parametrize(("lesson", "name"), grouped)
 
 
-@each_exercise
+@each()
 def test_right_answers_pass(lesson, name, capsys):
-    for answer in (source(lesson, name), other_answer(lesson, name)):
+    definition(lesson, name)
+    # That one alone takes the library's steps, which would earn a student nothing.
+    for answer in [source(lesson, name), *[other_answer(lesson, name)] * (name != "table_em")]:
         assert verdict(lesson, name, answer, hidden=True) is None
         assert capsys.readouterr() == (f"✓ {name}: correct.\n✓ {name}: the hidden tests pass too.\n", "")
 
 
-@each_exercise
+@each()
 def test_the_stub_gets_one_calm_line(lesson, name):
     failure = verdict(lesson, name, source(lesson, name, "course"))
     assert isinstance(failure, NotAttempted)
     assert len(failure._render_traceback_()) == 1
 
 
-@each_exercise
-def test_wrong_answers_get_the_message_that_fits(lesson, name):
-    head, marker, body = source(lesson, name).partition("### BEGIN SOLUTION")
-    wrong_answers, diagnoses = other_answer(lesson, name).wrong, set()
-    for says, old, new in wrong_answers:
-        assert old in body, f"the solution does not contain {old!r}"
-        failure = verdict(lesson, name, head + marker + body.replace(old, new))
-        assert failure is not None, f"{new!r} passes"
-        assert says in failure.diagnosis, f"{new!r} is told: {failure}"
-        diagnoses.add(failure.diagnosis)
-    mistakes = {mistake.message for mistake in exercise_of(lesson, name).mistakes}
-    assert len(mistakes) >= 3
-    assert not mistakes - diagnoses, "no wrong answer shows these mistakes"
+@each()
+def test_each_mistake_gets_its_own_message_and_shows_on_the_worked_example(lesson, name):
+    own = definition(lesson, name)
+    assert len(own.mistakes) >= 3
+    for mistake in own.mistakes:
+        for edit in mistake.edits:
+            assert verdict(lesson, name, own.solution.edited(*edit)).diagnosis == mistake.message
+            assert mistake.is_rare or fails_on(own, own.solution.with_mistake(*edit), own.exercise.cases[:1])
 
 
-@each_exercise
+def fails_on(own, function, cases):
+    namespace = {own.exercise.name: function}
+    with np.errstate(all="ignore"), contextlib.suppress(CheckFailed):
+        attempts = attempts_at(own.exercise, cases, lambda question: observe(namespace, question, 0.2))
+        return sum(bool(attempt.fault) for attempt in attempts)
+    return len(cases)
+
+
+@each(lambda exercise: not isinstance(exercise.kind, Draws | Plot) and not exercise.may_use_mdlib)
+@pytest.mark.filterwarnings("ignore")
+def test_no_common_slip_gives_the_worked_examples_value(lesson, name):
+    """A power, a sign, n for n − 1, a mean for a sum, or a sort left out, wherever it spoils most results."""
+    own = definition(lesson, name)
+    code, (example, *others) = own.solution.code, own.exercise.cases
+    code.namespace[NUMPY] = np
+    for node in [node for node in code.expressions if not isinstance(node, ast.Name)]:
+        for new, nudge in list(alterations(node, code)):
+            swapped = {getattr(getattr(each, "func", None), "attr", "") for each in (node, new)}
+            if nudge in (POWER, SIGN, DIVISOR, "whether `sort` belongs here") or swapped == {"sum", "mean"}:
+                with code.changed(node, new):
+                    function = code.compiled()
+                is_seen = (
+                    fails_on(own, function, [example]) or fails_on(own, function, others) <= len(others) / 2
+                )
+                assert is_seen, f"{ast.unparse(new)} for {ast.unparse(node)}"
+
+
+@each(lambda exercise: not isinstance(exercise.kind, Formula | Plot))
 def test_memorising_the_visible_cases_fails_the_hidden_ones(lesson, name):
-    cases = exercise_of(lesson, name).cases
-    namespace = namespace_of(lesson)
-    exec(source(lesson, name), namespace)
+    own = definition(lesson, name)
+    known = {repr(list(case.inputs.values())): case for case in own.exercise.cases}
 
-    def memorised(*arguments):
-        given = [repr(argument) for argument in arguments if not isinstance(argument, np.random.Generator)]
-        case = next((c for c in cases if given == [repr(value) for value in c.arguments()]), cases[0])
-        if isinstance(case.expect, Random):
-            return namespace[name](*case.arguments(), arguments[-1])
-        return case.expect
+    def observer(question):
+        case = known.get(repr(list(question.inputs.values())), own.exercise.cases[0])
+        return own.solution.observe(question._replace(inputs=case.inputs))
 
-    assert verdict(lesson, name, memorised) is None
-    assert verdict(lesson, name, memorised, hidden=True) is not None
+    judge(own.exercise, own.exercise.cases, {}, observer)
+    with pytest.raises(CheckFailed):
+        judge(own.exercise, own.hidden, {}, observer)
+
+
+@each(lambda exercise: any(isinstance(own, np.ndarray) for own in exercise.cases[0].inputs.values()))
+def test_writing_into_an_argument_fails(lesson, name):
+    inputs = definition(lesson, name).exercise.cases[0].inputs
+    array = next(key for key, value in inputs.items() if isinstance(value, np.ndarray))
+    spoil = f"given, {array} = {array}, {array}.copy(); given[...] = given == 0"
+    failure = verdict(lesson, name, source(lesson, name).replace("### BEGIN SOLUTION", spoil))
+    assert f"writes into its argument `{array}`" in failure.diagnosis
+
+
+@each(lambda exercise: isinstance(exercise.kind, Draws))
+@pytest.mark.parametrize("own", ["np.random", "np.random.default_rng()"])
+def test_drawing_from_another_generator_fails(lesson, name, own):
+    failure = verdict(lesson, name, source(lesson, name).replace("### BEGIN SOLUTION", f"rng = {own}"))
+    assert "do not all come from `rng`" in failure.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "total"),
+    [
+        ("00_start", "normal_loglik", "terms.sum()"),
+        ("02_mechanisms", "survey_loglik", "n_yes * np.log(yes) + n_no * np.log(no)"),
+        ("04_likelihood", "counts_loglik", "np.sum(complete * np.log(probs))"),
+        ("05_em_practical", "table_loglik", "np.sum(terms)"),
+        ("08_bic", "interval_loglik", "np.log(chances).sum()"),
+        ("09_clustering", "row_log_density", "np.nansum(terms)"),
+        ("09_clustering", "icl_from", "np.log(largest).sum()"),
+        ("11_mnar", "selection_loglik", "np.sum(densities + shown)"),
+        ("12_binned", "binned_loglik", "counts @ logs"),
+    ],
+)
+def test_the_logarithm_of_a_product_fails_and_is_told_why(lesson, name, total):
+    failure = verdict(lesson, name, source(lesson, name).replace(total, f"np.log(np.exp({total}))"))
+    assert "underflows" in failure.details
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_checks_and_notebook_list_the_same_exercises(lesson):
-    assert list(namespace_of(lesson)["check"].exercises) == exercise_names(lesson)
+def test_a_class_draws_other_hidden_cases_and_the_same_visible_ones(lesson):
+    theirs = compiled(read(lesson), path_of(lesson).parent, seed="a sample class").definitions
+    assert list(theirs) == list(namespace_of(lesson)["check"].exercises) == exercise_names(lesson)
+    for name, own in theirs.items():
+        usual = definition(lesson, name)
+        assert list(map(str, own.exercise.cases)) == list(map(str, usual.exercise.cases))
+        assert list(map(str, own.hidden)) != list(map(str, usual.hidden))
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_students_checks_hold_no_line_of_a_solution(lesson):
+    checks = (path_of(lesson).parents[2] / f"mdcourse/checks/{lesson[3:]}.json").read_text()
     for name in exercise_names(lesson):
-        assert re.match(rf"def {name}\(", source(lesson, name))
+        statements = [ast.unparse(node) for node in ast.parse(source(lesson, name)).body[0].body[1:]]
+        assert [line for line in statements if line in checks] == []

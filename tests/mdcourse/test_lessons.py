@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from mdcourse.cells import images, is_answer, is_cover, is_test, is_written
-from tests.mdcourse.lessons import LESSONS, exercise_names, path_of, read
+from mdcourse.authoring import Algorithm, Formula, Plot
+from mdcourse.cells import grade_id, images, is_answer, is_cover, is_test, is_written
+from tests.mdcourse.lessons import LESSONS, exercise_names, namespace_of, path_of, read
 
+PRACTICALS = [name for name in LESSONS if name.endswith("_practical")]
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)
 each_full_lesson = pytest.mark.parametrize(
-    "lesson", [name for name in LESSONS if name[:2] not in ("00", "13")]
+    "lesson", [name for name in LESSONS if name[:2] not in ("00", "13") and name not in PRACTICALS]
 )
 
 
@@ -39,6 +41,19 @@ def test_a_lesson_has_all_its_parts(lesson):
         assert part in text
 
 
+@pytest.mark.parametrize("lesson", PRACTICALS)
+def test_a_practical_has_the_student_derive_build_and_draw(lesson):
+    cells = read(lesson).cells
+    tests, written = list(filter(is_test, cells)), list(filter(is_written, cells))
+    marks = f"{len(tests)} exercises ({points(tests)} points) and {len(written)} written answer ({points(written)} points)"
+    assert marks in cells[2].source
+    exercises = namespace_of(lesson)["check"].exercises
+    assert {type(own.kind) for own in exercises.values()} >= {Formula, Algorithm, Plot}
+    for test, following in zip(cells, cells[1:]):
+        if is_test(test) and not isinstance(exercises[grade_id(test).removesuffix("_test")].kind, Plot):
+            assert following.source.startswith("<details>\n<summary>Worked solution")
+
+
 @each_lesson
 def test_a_lesson_opens_with_a_picture(lesson):
     assert is_cover(read(lesson).cells[1])
@@ -56,10 +71,13 @@ def test_each_exercise_has_an_example_hints_and_its_points(lesson):
 
 
 @each_lesson
-def test_nothing_else_uses_an_answer(lesson):
+def test_nothing_else_uses_an_answer_unless_it_waits_for_it(lesson):
     names = set(exercise_names(lesson))
     for cell in read(lesson).cells:
-        if cell.cell_type == "code" and not is_test(cell):
+        is_part = lesson in PRACTICALS and is_answer(cell)
+        if cell.cell_type == "code" and not (
+            is_test(cell) or is_part or cell.source.startswith("if check.passed(")
+        ):
             nodes = list(ast.walk(ast.parse(cell.source)))
             used = {getattr(node, "id", None) or getattr(node, "name", None) for node in nodes}
             assert used & names == ({cell.metadata.nbgrader.grade_id} if is_answer(cell) else set())

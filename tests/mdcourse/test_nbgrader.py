@@ -8,6 +8,7 @@ from nbgrader.api import Gradebook
 
 from mdcourse.cells import images, is_cover, is_test
 from mdcourse.classroom.sample import answered
+from tests.mdcourse.classroom.classes import grade, gradebook_of
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read
 
@@ -41,7 +42,28 @@ def test_the_solution_earns_every_point_and_the_untouched_notebook_none(lesson, 
     for cell, original in zip(ran.cells, read(lesson).cells, strict=True):
         errors = [output.ename for output in cell.get("outputs", []) if output.output_type == "error"]
         assert errors == (["NotAttempted"] if is_test(cell) else [])
-        assert is_cover(original) or len(images(cell)) >= len(images(original))
+        is_own = is_test(cell) or cell.source.startswith("if check.passed(")
+        assert is_cover(original) or is_own or len(images(cell)) >= len(images(original))
+
+
+def test_an_early_mistake_costs_once_here_and_in_our_grader(tmp_path, warm):
+    lesson = "05_em_practical"
+    slipped = answered(
+        lesson,
+        ("mean_q", "S + n_m * mu_q", "S + 2 * n_m * mu_q"),
+        ("mean_update", "S + n_m * mu_q", "S + 2 * n_m * mu_q"),
+        ("zip_e_step", "lucky / zero", "lucky"),
+        ("table_loglik", "return", "raise NotImplementedError #"),
+        ("plot_fit", "ax.legend()", ""),
+    )
+    class_folder(tmp_path, lesson, slipped=slipped)
+    run("nbgrader", "autograde", lesson, cwd=tmp_path)
+    grade(tmp_path, lesson=lesson, source="submitted")
+    for folder in (tmp_path, tmp_path / "class"):
+        with gradebook_of(folder) as gradebook:
+            grades = gradebook.find_submission_notebook(lesson, lesson, "slipped").grades
+            lost = {own.name for own in grades if own.auto_score == 0 and own.name.endswith("_test")}
+        assert lost == {"mean_q_test", "zip_e_step_test", "table_loglik_test", "plot_fit_test"}
 
 
 def test_validate_tells_solved_from_untouched(tmp_path):

@@ -13,6 +13,8 @@ NOTEBOOK = "05_em/05_em.ipynb"
 def checkout(tmp_path, monkeypatch):
     for folder in ("solutions", "course"):
         shutil.copytree(path_of("05_em", folder).parent, tmp_path / folder / "05_em")
+    (tmp_path / "mdcourse/checks").mkdir(parents=True)
+    shutil.copy(ROOT / "mdcourse/checks/em.json", tmp_path / "mdcourse/checks")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -64,13 +66,12 @@ def test_a_rerun_of_the_solution_leaves_the_release_byte_for_byte(checkout):
         (replacing("em_update_test", "### END HIDDEN TESTS", ""), "markers"),
         (replacing("em_update", "SOLUTION", "solution"), "markers"),
         (replacing("filled_table", "MARK SCHEME", "MARKSCHEME"), "markers"),
-        (lambda notebook: graded_cell(notebook, "em_update").metadata.clear(), "markers"),
         (lambda notebook: graded_cell(notebook, "filled_table").metadata.clear(), "markers"),
-        (lambda notebook: graded_cell(notebook, "em_update_test").metadata.tags.clear(), "raises-exception"),
+        (replacing("em_update", "return total / n", "return total"), "does not give what the Case expects"),
         (replacing("em_update", "### END SOLUTION", "### END SOLUTION\n    return mu"), "only a signature"),
         (replacing("em_update_test", "### BEGIN", "assert em_update\n### BEGIN"), "only check"),
-        (copying("em_update", lambda text: text.splitlines()[-2]), "text of a solution"),
-        (copying("em_update_test", lambda text: "\n".join(text.splitlines()[2:-1])), "text of a hidden test"),
+        (copying("em_update", lambda text: text.partition("SOLUTION")[2]), "text of a solution"),
+        (copying("em_update_test", lambda text: "\n".join(text.splitlines()[1:-2])), "text of a hidden test"),
         (copying("filled_table", lambda text: text.split("\n\n")[2]), "mark scheme"),
     ],
 )
@@ -85,6 +86,7 @@ def test_a_leak_fails_both_commands_and_writes_nothing(checkout, capsys, change,
     ("folder", "change"),
     [
         ("solutions", replacing("setup", "prepare()", "prepare()  # new")),
+        ("solutions", replacing("em_update", "# the number of all", "# the count of all")),
         ("course", replacing("em_update", "raise NotImplementedError()", "return 2")),
         (
             "course",

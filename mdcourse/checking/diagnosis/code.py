@@ -152,11 +152,8 @@ class Code:
     def meaning(self, node: ast.AST) -> Any:
         """For a name that is assigned once, the expression that it stands for."""
         places = self.assigned(node).get(node.id, []) if isinstance(node, ast.Name) else []
-        return (
-            self.parents[places[0]].value
-            if len(places) == 1 and type(self.parents[places[0]]) is ast.Assign
-            else node
-        )  # type: ignore[attr-defined]
+        statement = self.parents[places[0]] if len(places) == 1 else None
+        return statement.value if isinstance(statement, ast.Assign) else node
 
 
 def _put(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:

@@ -1,6 +1,7 @@
 """What relates the student's result to the right one. Each statement is true on every input that was tried."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,8 +24,9 @@ CHANGES: dict[str, Callable[[Any], Any]] = {
     "is the transpose of the right one": np.transpose,
     "is the right value with its fraction cut off": np.trunc,
     **{
-        f"is the right value rounded to {d} decimals": lambda right, d=d: np.round(right, d) for d in range(6)
-    },  # type: ignore[misc]
+        f"is the right value rounded to the nearest {10.0**-d:g}": partial(np.round, decimals=d)
+        for d in range(5)
+    },
     "is the right one in reverse order": np.flip,
     "is the sum of the right entries": np.sum,
     "is the mean of the right entries": np.mean,
@@ -169,7 +171,7 @@ def _quantities(exercise: Exercise, case: Case) -> dict[str, Any]:
 
 def _places(pair: Pair) -> dict[str, np.ndarray]:
     """Masks of the result's entries, or of its rows."""
-    shape, found = pair.right.shape, {}
+    shape, found = pair.right.shape, dict[str, np.ndarray]()
     for name, value in pair.case.inputs.items():
         if (numbers := as_numbers(value)) is not None and numbers.ndim and numbers.shape[:1] == shape[:1]:
             holes = np.isnan(numbers)

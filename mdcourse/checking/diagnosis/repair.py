@@ -15,7 +15,7 @@ from mdcourse.checking.diagnosis.steps import steps_reached
 from mdcourse.checking.diagnosis.templates import NUMPY, filled, wrappings
 from mdcourse.checking.exercise import Exercise, Question
 from mdcourse.checking.judging import Attempt
-from mdcourse.checking.values import as_numbers, close
+from mdcourse.checking.values import close, count_numbers
 from mdcourse.checking.verdicts import CheckFailed
 
 STEPS = "_mdcourse_steps"
@@ -120,7 +120,7 @@ class Repair:
         arrays = {
             name: value
             for name, value in (self._first.case.inputs | known).items()
-            if np.ndim(as_numbers(value))
+            if count_numbers(value) > 1
         }
         masks = [
             mask
@@ -131,7 +131,7 @@ class Repair:
         masks += [
             f"~np.isnan({name})" for name, own in arrays.items() if np.isnan(np.asarray(own, float)).any()
         ]
-        for node in (node for node in nodes if np.ndim(self.value_of(node))):
+        for node in (node for node in nodes if count_numbers(self.value_of(node)) > 1):
             yield from (
                 Change(code, node, filled(f"_[{own}]", node), "which entries take part") for own in masks
             )

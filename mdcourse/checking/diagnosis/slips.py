@@ -10,7 +10,7 @@ import pandas as pd
 
 from mdcourse.checking.diagnosis.code import Code, Trace
 from mdcourse.checking.judging import Attempt
-from mdcourse.checking.values import as_numbers
+from mdcourse.checking.values import as_numbers, count_numbers
 
 MOST = 2
 IN_PLACE = ("sort", "shuffle", "append", "extend", "reverse", "fill", "update", "fillna", "dropna")
@@ -269,7 +269,7 @@ def _from_the_notebook(code: Code, trace: Trace) -> Iterator[str]:
         is_global = isinstance(node, ast.Name) and node.id not in [*code.variables(node), *vars(builtins)]
         value = _last(trace, node)
         if is_global and (
-            isinstance(value, pd.DataFrame) or np.size(as_numbers(value)) > 1 or hasattr(value, "params")
+            isinstance(value, pd.DataFrame) or count_numbers(value) > 1 or hasattr(value, "params")
         ):
             yield f"On {code.place(node)}, {code.text(node)} is a variable of the notebook's, not an argument."
 

@@ -57,7 +57,7 @@ class Formula(Value):
         return tuple(numbers) if self.returns else numbers[0]
 
     def is_whole(self, got: Any, calls: int) -> bool:
-        return isinstance(got, str) or not self.up_to or np.shape(as_numbers(got)) == (len(self.up_to), 2)
+        return isinstance(got, str) or not self.up_to or np.shape(got) == (len(self.up_to), 2)
 
     def present(self, function: Function, inputs: dict[str, Any]) -> None:
         import sympy

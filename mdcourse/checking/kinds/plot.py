@@ -86,7 +86,7 @@ class Plot(Value):
 
     def _heights(self, points: np.ndarray, x: float) -> np.ndarray:
         with np.errstate(invalid="ignore"):
-            return points[agree(points[:, 0], np.float64(x)) | (np.abs(points[:, 0] - x) <= self.x_slack), 1]
+            return points[agree(points[:, 0], x) | (np.abs(points[:, 0] - x) <= self.x_slack), 1]
 
     def _holds(self, points: np.ndarray, wanted: np.ndarray) -> bool:
         return bool(self._found(points, wanted).all())

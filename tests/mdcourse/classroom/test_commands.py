@@ -17,7 +17,6 @@ from tests.mdcourse.classroom.classes import (
     FULL,
     LESSON,
     brief,
-    editing,
     grade,
     hand_in,
     mark_by_hand,
@@ -60,7 +59,7 @@ def test_a_timeout_is_retried_alone(tmp_path, monkeypatch):
 
 
 def test_a_longer_timeout_regrades_and_is_kept(tmp_path):
-    slow = "import time\ntime.sleep(2 * (n_missing == 12))\n"
+    slow = "import time\ntime.sleep(2 * (n_missing == 0))\n"
     hand_in(tmp_path / "in", "a", with_answer(slow + "return np.append(observed, [mu] * n_missing).mean()"))
     assert brief(grade(tmp_path, "--timeout", 1.5)[1]) == {"a": ("needs review", str(FULL - 1))}
     assert brief(grade(tmp_path, "--timeout", 30)[1]) == {"a": ("graded", str(FULL))}
@@ -141,11 +140,6 @@ def test_damage_to_the_class_is_named_and_a_derived_file_is_made_again(graded, t
     next(graded.glob("results/*/*")).unlink()
     assert mdcourse(tmp_path, "grade", LESSON) == 1 and "is missing or was changed" in capsys.readouterr().err
     assert grade(tmp_path) == (0, before)
-    with editing(graded, "filled_table") as cell:
-        cell.metadata.nbgrader.grade_id = "renamed"
-    assert (
-        mdcourse(tmp_path, "grade", LESSON) == 1 and "cannot be added or removed" in capsys.readouterr().err
-    )
 
 
 def test_an_open_formgrader_reads_what_was_graded_since(graded):

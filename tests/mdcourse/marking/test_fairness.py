@@ -155,7 +155,7 @@ CLASS = {
         "calls mdlib",
     ),
     "echoes-hidden": (
-        with_answer(f"assert n_missing in (2, 7), observed\n{RIGHT}"),
+        with_answer(f"assert n_missing != 12 or mu != -2, observed\n{RIGHT}"),
         "needs review",
         FULL - 1,
         "on a hidden input",
@@ -256,7 +256,7 @@ CLASS |= {
     ),
     "wrong, beside failing scratch": (with_cells("return mu", above="mu = nothing"), "graded", FULL - 1, ""),
     "wrong on hidden inputs": (
-        with_cells(f"if n_missing > 7: return 0\n{RIGHT}", output="✓ em_update: correct."),
+        with_cells(f"if n_missing == 0: return 0\n{RIGHT}", output="✓ em_update: correct."),
         "graded",
         FULL - 1,
         "other inputs",

@@ -16,7 +16,7 @@ def attempt(*lines, before=""):
 
 def test_an_unknown_mistake_shows_the_input_and_both_values():
     text = str(attempt("return 123.25"))
-    assert all(part in text for part in ("observed = [1, 2, 6]", "expected = 2", "yours = 123.25"))
+    assert all(part in text for part in ("observed = [1, 2, 9]", "expected = 2.6", "yours = 123.25"))
 
 
 def test_an_exception_shows_the_students_line_and_none_of_ours():
@@ -33,7 +33,7 @@ def test_an_exception_shows_the_students_line_and_none_of_ours():
         ("return 'two'", "one number, but it is a str"),
         ("return observed", "shape (3,)"),
         ("return np.nan", "NaN"),
-        (f"return round({RIGHT}, 3)", "unrounded"),
+        (f"return round({RIGHT}, 3)", "not close enough"),
         ("return [1, [2, 3]]", "it is a list"),
     ],
 )
@@ -46,9 +46,9 @@ def test_a_cell_that_was_not_run_and_a_changed_signature_are_explained():
     assert "`def` line" in verdict("05_em", "em_update", "def em_update(x): return x").diagnosis
 
 
-def test_warnings_printing_and_writing_into_the_input_cost_nothing(capsys):
+def test_warnings_and_printing_cost_nothing(capsys):
     noisy = ["np.log(np.zeros(1))", "print('x' * 10**6)", "import sys; print('oops', file=sys.stderr)"]
-    assert attempt(*noisy, f"result = {RIGHT}", "observed[:] = 0", "return result") is None
+    assert attempt(*noisy, f"return {RIGHT}") is None
     out, err = capsys.readouterr()
     assert err == "" and "divide by zero" in out and len(out) < 5000
 

@@ -1,0 +1,202 @@
+"""Help for mistakes that no exercise lists."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from mdcourse.checking import diagnosis
+from mdcourse.checking.encoding import packed, unpacked
+from mdcourse.checking.values import agree
+from mdlib import datasets
+from tests.mdcourse.lessons import LESSONS, exercise_names, source, verdict
+
+LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """So that what is found does not depend on the machine. A fault of ours is not passed over, either."""
+    monkeypatch.setattr(diagnosis, "SECONDS", 60)
+    monkeypatch.setattr("mdcourse.checking.check.explain", diagnosis.diagnose)
+
+
+def told(name, *lines):
+    head = source(LESSON_OF[name], name).partition("\n")[0]
+    with np.errstate(all="ignore"):
+        return str(verdict(LESSON_OF[name], name, "\n    ".join([head, *lines])))
+
+
+def test_steps_show_which_were_reached_and_where_and_the_first_that_was_not():
+    text = told("em_update", "count = observed.size + n_missing", "return np.cos(mu) / count")
+    assert "✓ the number of all the values, n: 5   (your line 2)" in text
+    assert "→ the expected total of the missing values: 1\n" in text
+    assert "Another route may not need it" in text
+
+
+def test_a_step_that_a_loop_builds_up_is_reached():
+    text = told(
+        "em_update", "t = 0", "for v in [*observed, *[mu] * n_missing]:", "    t += v", "return np.cos(t)"
+    )
+    assert "✓ the expected total of all n values: 13   (your line 5)" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "says"),
+    [
+        ("observed_mean", ["return x[x != np.nan].mean()"], "NaN equals nothing"),
+        ("observed_mean", ["return x.mean()"], "because `x` holds NaN"),
+        (
+            "donor_values",
+            ["return values[abs(predictions - target).argsort()[:k]].sort()"],
+            "is None, because it works in place",
+        ),
+        ("row_log_density", ["return np.log(probs[possible].sum())"], "A mask must be boolean"),
+        ("mask_posterior", ["return weights * psi[:, ~mask].prod(axis=1)"], "turns those into −1 and −2"),
+        (
+            "table_mle",
+            ["p = np.zeros_like(complete)", "p[:] = complete / 99", "return p"],
+            "`p` is an array of integers",
+        ),
+        ("chain_sd", ["return (n_missing / n_observed) ^ 2"], "`^` is not a power"),
+        ("code_cell", ["return [int(v in set(cell or levels)) for v in levels]"], "into its letters"),
+        ("fill_with_means", ["np.nan_to_num(x)", "return x"], "which is not kept"),
+        ("two_errors", ["return second_derivatives.sum() ** -0.5, 1"], "given a negative number"),
+        ("conditional_normal", ["m = np.isnan(row)", "return mean[m], cov[m, m]"], "`np.ix_` gives a block"),
+        ("icl_from", ["for row in t:", "    return bic + np.log(row.max())"], "inside the loop"),
+        ("sem_update", ["return rng.normal(observed.mean())"], "never uses `n_missing` or `mu`"),
+        ("normal_m_step", ["return filled.mean(axis=0), filled @ extra[0, 0, :1]"], "with shape (3, 2)"),
+    ],
+)
+def test_the_usual_slips_are_caught(name, lines, says):
+    assert says in told(name, *lines)
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ("-right", "has the wrong sign"),
+        ("right**2", "is the square of the right value"),
+        (
+            "right * len(observed) / (len(observed) - 1)",
+            "multiplied by n / (n − 1), where n is the length of `observed`",
+        ),
+        ("right + n_missing * mu", "plus “the expected total of the missing values”"),
+        ("right * 3", "multiplied by 3"),
+    ],
+)
+def test_a_relation_to_the_right_value_is_stated(change, says):
+    assert says in told("em_update", "right = np.mean([*observed, *[mu] * n_missing])", f"return {change}")
+
+
+def test_relations_between_tables():
+    filled = "right = np.where(x == x, x, np.nanmean(x, axis=0))"
+    assert "transpose" in told("fill_with_means", filled, "return right.T")
+    assert "only the entries in the rows of `x` with holes" in told(
+        "fill_with_means", filled, "return right[(x != x).any(axis=1)]"
+    )
+    assert "is right where `x` is observed" in told("fill_with_means", "return np.nan_to_num(x)")
+
+
+def test_a_repair_shows_the_place_and_not_the_change():
+    text = told(
+        "ml_mean",
+        "o = y == y",
+        "b = np.cov(x[o], y[o])[0, 1] / np.var(x[o])",
+        "return y[o].mean() + b * (x.mean() - x[o].mean())",
+    )
+    assert (
+        "should be the slope of y on x in the complete rows. On the input below that is 2, and you have 3"
+        in text
+    )
+    assert "One small change on line 3" in text and "n or n − 1" in text and "ddof" not in text
+
+
+def test_two_faults_are_found_together_and_one_in_a_helper_is_placed():
+    two = told(
+        "pooled_correlation",
+        "r = [np.corrcoef(t.T)[0, 1] for t in tables]",
+        "z = np.arctan(r)",
+        "return np.tan(z.mean())",
+    )
+    assert "2 small changes" in two and "line 3" in two and "line 4" in two
+    answer = "def share(a, b):\n    return a / (a - b)\ndef em_update(observed, n_missing, mu):\n"
+    answer += "    r = share(n_missing, len(observed))\n    return r * mu + (1 - r) * observed.mean()"
+    assert "line 2 of share" in str(verdict("05_em", "em_update", answer))
+
+
+def test_a_change_that_fits_only_the_first_input_is_not_offered():
+    assert "small change" not in told("em_update", "return 1.6")
+
+
+def test_what_sets_the_failing_inputs_apart_is_stated():
+    assert "returns True whatever the input" in told("is_monotone", "return True")
+    text = told(
+        "overfit_chance", "return stats.chi2.sf(extra * np.log(n), 1), 2 / extra / (np.log(n) - 1) ** 2"
+    )
+    assert "right only where `extra` is 1" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "false_cause"),
+    [
+        (
+            "binned_loglik",
+            ["return np.log(counts * np.diff(stats.norm.cdf(edges, mean, sd))).sum()"],
+            "logarithm is missing",
+        ),
+        ("table_mle", ["return np.zeros_like(complete)"], "total n"),
+        (
+            "name_mechanism",
+            [
+                "if chance.std() == 0: return 'MCAR'",
+                "return 'MAR' if (chance.std(axis=1) == 0).all() else 'MNAR'",
+            ],
+            "wrong way round",
+        ),
+        ("sem_update", ["return rng.normal(40, 9)"], "about right"),
+    ],
+)
+def test_no_cause_is_asserted_that_the_evidence_does_not_show(name, lines, false_cause):
+    text = told(name, *lines)
+    assert text.startswith("✗") and false_cause not in text
+
+
+def test_a_diagnosis_keeps_to_the_exercises_tolerance():
+    lines = [
+        "z, gap = stats.norm.ppf(0.975), estimates - truth",
+        "return gap.mean(), 9, 2 * z * errors.mean()",
+    ]
+    assert "Right on this input: bias, width." in told("score_method", *lines)
+    lines[1] = "return gap.mean(), np.mean(abs(gap) < z * errors), z * errors.mean()"
+    assert "only half of the interval" in told("score_method", *lines)
+
+
+def test_a_diagnosis_leaves_the_students_function_as_it_was():
+    answer = "def em_update(observed, n_missing, mu):\n    return (observed.sum() - n_missing * mu) / (len(observed) + n_missing)"
+    assert "small change" in str(
+        verdict("05_em", "em_update", f"{answer}\ntry: check('em_update')\nexcept Exception: pass")
+    )
+
+
+@given(arrays.arrays(float, 6), arrays.arrays(float, 6), st.floats(0, 0.1))
+def test_agree_is_isclose(got, expected, tolerance):
+    with np.errstate(all="ignore"):
+        for own in (got, expected * (1 + tolerance / 2)):
+            assert (
+                agree(own, expected, tolerance) == np.isclose(own, expected, tolerance, equal_nan=True)
+            ).all()
+
+
+@given(arrays.arrays(st.sampled_from([bool, int, float]), arrays.array_shapes(min_dims=0, min_side=0)))
+def test_a_case_keeps_its_arrays(array):
+    again = unpacked(packed({"x": (array, None, {"a"})}))["x"]
+    assert again[0].dtype == array.dtype and again[0].shape == array.shape and again[1:] == (None, {"a"})
+    assert np.allclose(again[0], array, rtol=1e-11, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize("name", ["prostate", "titanic", "guillot"])
+def test_a_case_keeps_its_tables(name):
+    table = getattr(datasets, name)().iloc[1::2]
+    assert unpacked(packed(table)).equals(table)
