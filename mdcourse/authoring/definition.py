@@ -157,7 +157,7 @@ class CaseMaker:
             raise CheckFailed(name, f"The solution breaks a rule. {breach}")
         if stated is not None and (fault := kind.fault(got, stated)):
             said = f"The solution does not give what the Case expects. {fault}"
-            raise CheckFailed(name, said, kind.evidence(got, stated))
+            raise CheckFailed(name, said, kind.evidence(got, stated, case.inputs))
         if case.expect is None and (as_numbers(got) is not None or not is_tabulated):
             case.expect = kind.expectation(got)
         if (
@@ -177,7 +177,9 @@ class CaseMaker:
             ).got
         for who, theirs in others.items():
             if fault := kind.fault(theirs, case.expect):
-                raise CheckFailed(name, f"{who} fails the check. {fault}", kind.evidence(theirs, case.expect))
+                raise CheckFailed(
+                    name, f"{who} fails the check. {fault}", kind.evidence(theirs, case.expect, case.inputs)
+                )
 
     def _add_mistakes(self, case: Case) -> None:
         kind, question = self._made.kind, self._made.question(case)._replace(may_use_mdlib=True)

@@ -1,6 +1,7 @@
 """Calling a student's function: its errors, its printing, a limit on its time, and the rules of the course."""
 
 import contextlib
+import dis
 import inspect
 import io
 import sys
@@ -24,6 +25,8 @@ MOST_PRINTED = 2000
 SECONDS = 5.0  # of processor time, for one call
 # Watching slows a call, and a random answer is called thousands of times.
 WATCHED_CALLS = 20
+# As in `while True: pass`, which on Python 3.11 never reaches a new line.
+JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 class Observation(NamedTuple):
@@ -120,7 +123,10 @@ class Guarded:
             module = str(frame.f_globals.get("__name__"))
             if module.startswith("mdlib.") and not module.startswith("mdlib.plots"):
                 used.append(frame.f_code.co_qualname.removesuffix(".__init__"))
-            return on_line if module == "__main__" else None
+            if module != "__main__":
+                return None
+            frame.f_trace_opcodes = JUMP_TO_ITSELF in frame.f_code.co_code
+            return on_line
 
         previous = sys.gettrace()
         sys.settrace(on_call)

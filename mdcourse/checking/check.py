@@ -9,11 +9,11 @@ from pathlib import Path
 from IPython import get_ipython
 
 from mdcourse.checking.calling import SECONDS, Guarded, captured_output, observe
-from mdcourse.checking.diagnosis import explain, needs_explaining
+from mdcourse.checking.diagnosis import explain
 from mdcourse.checking.encoding import decode, unpacked
 from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.judging import judge, wrong_among
-from mdcourse.checking.verdicts import CheckFailed, NotAttempted
+from mdcourse.checking.verdicts import CheckFailed, Endless, NotAttempted
 
 
 class Checks:
@@ -50,8 +50,10 @@ class Checks:
                     exercise, hidden or exercise.cases, self.exercises, partial(observe, namespace)
                 )
         except CheckFailed as failure:
-            if not hidden and needs_explaining(failure):
-                failure.details = explain(exercise, self.exercises, namespace).around(failure.details)
+            if not (hidden or isinstance(failure, NotAttempted | Endless)):
+                failure.details = explain(exercise, self.exercises, namespace, failure.diagnosis).around(
+                    failure.details
+                )
             raise
         print(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct."))
 

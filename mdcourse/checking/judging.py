@@ -46,9 +46,8 @@ def wrong_among(names: Collection[str], exercises: Mapping[str, Exercise], obser
     wrong: list[str] = []
     for name in (name for name in exercises if name in names):
         try:
-            is_right = not any(
-                a.fault for a in attempts_at(exercises[name], exercises[name].cases, observer, wrong)
-            )
+            attempts = attempts_at(exercises[name], exercises[name].cases, observer, wrong)
+            is_right = not any(attempt.fault or attempt.breach for attempt in attempts)
         except CheckFailed:
             is_right = False
         wrong += [name] * (not is_right)
@@ -72,7 +71,7 @@ def judge(
         slopes = _slopes_at(attempts, objective, observer) if objective else None
         if objective and slopes == [] and _uses_every_input(exercise, attempts[0], observer):
             return (
-                f"It maximises your {objective.name}, so it earns its points. But that is not right yet, and so "
+                f"It follows from your {objective.name}, so it earns its points. But that is not right, and so "
                 "neither is this: mend both before you build on them."
             )
         preface = ""
@@ -91,7 +90,7 @@ def _is_wrong(attempts: list[Attempt]) -> bool:
 
 
 def _slopes_at(attempts: list[Attempt], objective: Exercise, observer: Observer) -> list[str] | None:
-    """The parameters in which the student's own objective has no peak at their update. None if that cannot be told."""
+    """The parameters in which the student's own objective is not level at their update. None if that cannot be told."""
     assert isinstance(objective.kind, Formula)
     names = objective.kind.up_to
     probe = replace(objective, kind=replace(objective.kind, factors=(1 - NUDGE, 1 + NUDGE)))
@@ -106,7 +105,8 @@ def _slopes_at(attempts: list[Attempt], objective: Exercise, observer: Observer)
             return None
         if (changes := as_numbers(got)) is None or changes.shape != (len(names), 2):
             return None
-        if not (changes < 0).all() and not (changes.prod(axis=1) < 0).any():
+        # A nudge each way changes it in the same direction at a stationary point, and in opposite ones on a slope.
+        if not (np.abs(changes) > 0).all():
             return None
         sloping |= changes.prod(axis=1) < 0
     return [name for name, slopes in zip(names, sloping) if slopes]
@@ -128,7 +128,7 @@ def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> Check
     if error:
         error.details = f"{error.details}\n\n{given}".strip()
         return error
-    details = f"{given}\n{exercise.kind.evidence(got, case.expect)}".strip()
+    details = f"{given}\n{exercise.kind.evidence(got, case.expect, case.inputs)}".strip()
     if message := _known_mistake(exercise, attempts):
         return KnownMistake(exercise.name, message, details)
     return CheckFailed(exercise.name, preface or str(fault), details)

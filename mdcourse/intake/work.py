@@ -42,7 +42,7 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
     for name, found in homes.items():
         work.answers[name] = "\n\n".join(cells[i].source for i in found)
         if not found:
-            is_mentioned = any(name in cell.source for cell in cells)
+            is_mentioned = any(name in VISIBLE_CHECK.findall(cell.source) for cell in cells)
             why = "" if is_mentioned else ", and the notebook may be older than that exercise"
             work.doubts[name] = f"no code cell defines {name}{why}"
         elif len({cells[i].source.strip() for i in found if defines(cells[i], name)}) > 1:

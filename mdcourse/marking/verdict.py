@@ -60,12 +60,13 @@ def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float) -> M
 
 def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: float) -> Mark:
     """With the help that the notebook's own check gives."""
-    if mark.kind not in (RAISES, UNFORESEEN):
-        return mark
     exercises = lesson.namespace["check"].exercises
+    if mark.passed_visible or mark.kind not in (RAISES, UNFORESEEN, *exercises[name].mistakes):
+        return mark
     needed = {name, *(part for case in exercises[name].cases for part in case.parts)}
     reply = runner.ask(
-        ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}), seconds
+        ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}, mark.diagnosis),
+        seconds,
     )
     if not isinstance(reply, list):
         raise Died

@@ -25,9 +25,9 @@ def call(shell: Shell, question: Question, seconds: float) -> Any:
     return {"got": pack(got), "breach": breach}
 
 
-def diagnose(shell: Shell, name: str, exercises: dict[str, Exercise]) -> Any:
+def diagnose(shell: Shell, name: str, exercises: dict[str, Exercise], diagnosis: str) -> Any:
     """With the visible cases, which students have anyway."""
-    return explain(exercises[name], exercises, shell.user_ns)
+    return explain(exercises[name], exercises, shell.user_ns, diagnosis)
 
 
 def reply(stream: BufferedRWPair, message: Any) -> None:

@@ -45,8 +45,8 @@ def test_a_lesson_has_all_its_parts(lesson):
 def test_a_practical_has_the_student_derive_build_and_draw(lesson):
     cells = read(lesson).cells
     tests, written = list(filter(is_test, cells)), list(filter(is_written, cells))
-    marks = f"{len(tests)} exercises ({points(tests)} points) and {len(written)} written answer ({points(written)} points)"
-    assert marks in cells[2].source
+    assert f"{len(tests)} exercises ({points(tests)} points)" in cells[2].source
+    assert f"{len(written)} written answer ({points(written)} points)" in cells[2].source
     exercises = namespace_of(lesson)["check"].exercises
     assert {type(own.kind) for own in exercises.values()} >= {Formula, Algorithm, Plot}
     for test, following in zip(cells, cells[1:]):

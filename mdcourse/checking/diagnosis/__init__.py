@@ -13,11 +13,10 @@ from mdcourse.checking.diagnosis.code import Code
 from mdcourse.checking.diagnosis.contrast import contrasts, suspect_line
 from mdcourse.checking.diagnosis.pointers import repair_pointers
 from mdcourse.checking.diagnosis.relations import relations
-from mdcourse.checking.diagnosis.slips import slips
+from mdcourse.checking.diagnosis.slips import mishaps, slips
 from mdcourse.checking.diagnosis.steps import worked_steps
 from mdcourse.checking.exercise import Exercise
 from mdcourse.checking.judging import attempts_at, wrong_among
-from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAttempted
 
 SECONDS = 1.2  # for the search, which leaves the whole check under two
 MOST_TRACED = 4
@@ -31,19 +30,28 @@ class Explanation(NamedTuple):
         return "\n\n".join(filter(None, [self.pointers, evidence, self.steps]))
 
 
-def needs_explaining(failure: CheckFailed) -> bool:
-    return not isinstance(failure, KnownMistake | NotAttempted | Endless)
-
-
-def explain(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any]) -> Explanation:
+def explain(
+    exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any], diagnosis: str
+) -> Explanation:
+    """`diagnosis` is what the student has been told already."""
     # The student's code can do anything, and a diagnosis that trips over it must not hide the verdict.
-    with contextlib.suppress(Exception), captured_output(is_shown=False), np.errstate(all="ignore"):
-        return diagnose(exercise, exercises, namespace)
+    with contextlib.suppress(Exception), captured_output(is_shown=False):
+        return diagnose(exercise, exercises, namespace, diagnosis)
     return Explanation()
 
 
-def diagnose(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any]) -> Explanation:
+@np.errstate(all="ignore")
+def diagnose(
+    exercise: Exercise, exercises: Mapping[str, Exercise], namespace: dict[str, Any], diagnosis: str
+) -> Explanation:
     deadline, observer = time.monotonic() + SECONDS, partial(observe, namespace)
+    code = Code.of(namespace[exercise.name], leave_out=exercises.keys() - {exercise.name})
+    if diagnosis in exercise.mistakes:
+        # That names the effect, whose cause may still be a slip that the student cannot see.
+        traces = (
+            [code.trace(exercise.question(case)) for case in exercise.cases[:MOST_TRACED]] if code else []
+        )
+        return Explanation("\n\n".join(mishaps(code, traces) if code else []))
     mended = wrong_among({name for case in exercise.cases for name in case.parts}, exercises, observer)
     attempts = sorted(
         attempts_at(exercise, exercise.cases, observer, mended), key=lambda each: not each.fault
@@ -51,7 +59,7 @@ def diagnose(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: d
     if not attempts[0].fault:
         return Explanation()
     pointers, steps = [*relations(exercise, attempts), *contrasts(attempts)], ""
-    if code := Code.of(namespace[exercise.name], leave_out=exercises.keys() - {exercise.name}):
+    if code:
         trials = [(attempt, exercise.question(attempt.case, mended)) for attempt in attempts]
         failing = [code.trace(question) for own, question in trials[:MOST_TRACED] if own.fault]
         passing = [code.trace(question) for own, question in trials[-MOST_TRACED:] if not own.fault]
@@ -59,6 +67,6 @@ def diagnose(exercise: Exercise, exercises: Mapping[str, Exercise], namespace: d
             code, failing, passing
         )
         pointers = [*slips(code, failing, attempts[0]), *pointers, *places]
-        steps = worked_steps(code, exercise, attempts, failing)
+        steps = "" if attempts[0].error else worked_steps(code, exercise, attempts, failing)
     breaches = [attempt.breach for attempt in attempts if attempt.breach]
     return Explanation("\n\n".join(pointers + breaches[:1]), steps)

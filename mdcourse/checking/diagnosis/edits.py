@@ -154,7 +154,7 @@ def _rearranged(node: ast.BinOp, code: Code) -> Iterator[Edit]:
     if isinstance(right, ast.BinOp):
         yield ast.BinOp(ast.BinOp(left, node.op, right.left), right.op, right.right), brackets
     if isinstance(node.op, ast.Add | ast.Sub):
-        for outer, inner, nudge in SCALES:
+        for outer, inner, nudge in SCALES if isinstance(node.op, ast.Add) else SCALES[:1]:
             yield (
                 filled(outer, _with(node, left=filled(inner, node.left), right=filled(inner, node.right))),
                 nudge,
@@ -194,6 +194,8 @@ def _other_numbers(node: Any, code: Code) -> Iterator[Edit]:
         [not value] if isinstance(value, bool) else [value + 1, value - 1, 2 * value, value / 2, 0, 1, 1.96]
     )
     yield from ((ast.Constant(own), nudge) for own in dict.fromkeys(others) if own != value)
+    if 0 < value <= 0.01:
+        yield ast.Constant(1e-11), "whether it is small enough"
     for name in code.variables(node):
         yield filled(name), "whether this number is the same for every input"
 

@@ -95,7 +95,7 @@ class Repair:
             return False
         if own is None:
             return node not in self._trace
-        if np.asarray(self._trace[node][-1]).dtype == bool != np.asarray(step).dtype:
+        if close(own, step) or np.asarray(self._trace[node][-1]).dtype == bool != np.asarray(step).dtype:
             return False
         return own.size == np.size(step) or bool(own.ndim and np.ndim(step))
 

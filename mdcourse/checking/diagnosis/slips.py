@@ -16,29 +16,26 @@ MOST = 2
 IN_PLACE = ("sort", "shuffle", "append", "extend", "reverse", "fill", "update", "fillna", "dropna")
 
 
-def slips(code: Code, traces: list[Trace], attempt: Attempt) -> list[str]:
-    trace = traces[0]
+def mishaps(code: Code, traces: list[Trace]) -> list[str]:
+    """Where Python did not do what the code plainly meant."""
+    rules = [_compares_with_nan, _truncates, _integer_mask, _pairs_masks, _uses_none, _splits_a_string]
+    rules += [_repeats_a_draw, _xor, _writes_into_a_copy, _numpy_on_symbols, _discards]
     found = [
         f"On {code.place(node)}, {says}"
-        for node in trace
-        for rule in (
-            _compares_with_nan,
-            _truncates,
-            _integer_mask,
-            _pairs_masks,
-            _uses_none,
-            _splits_a_string,
-            _repeats_a_draw,
-            _xor,
-            _discards,
-        )
-        for says in rule(code, node, trace)
+        for node in traces[0]
+        for rule in rules
+        for says in rule(code, node, traces[0])
         # Whole numbers may happen to be 0 and 1 on one input.
         if rule is not _integer_mask or all(node not in own or any(rule(code, node, own)) for own in traces)
     ]
+    return list(dict.fromkeys(found))[:MOST]
+
+
+def slips(code: Code, traces: list[Trace], attempt: Attempt) -> list[str]:
+    trace, found = traces[0], mishaps(code, traces)
     if not found and not attempt.error and _is_less_finite(attempt):
         found += list(_first_not_finite(code, trace))[:1]
-    if attempt.error:
+    if not found and attempt.error:
         found += _shapes_at_the_error(code, trace, attempt)
     found += [*_returns_early(code), *_from_the_notebook(code, trace), *_unused(code)]
     return list(dict.fromkeys(found))[:MOST]
@@ -147,13 +144,30 @@ def _repeats_a_draw(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
 
 
 def _xor(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
-    parent = code.parents[node]
-    if (
-        isinstance(parent, ast.BinOp)
-        and isinstance(parent.op, ast.BitXor)
-        and isinstance(parent.right, ast.Constant)
-    ):
+    is_xor = isinstance(getattr(code.parents[node], "op", None), ast.BitXor)
+    if is_xor and getattr(trace[node][-1], "dtype", type(trace[node][-1])) != np.dtype(bool):
         yield "`^` is not a power in Python. That is `**`."
+
+
+def _writes_into_a_copy(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
+    outer = code.parents[node]
+    if isinstance(node, ast.Subscript) and isinstance(getattr(outer, "ctx", None), ast.Store):
+        indices = [_last(trace, own) for own in getattr(node.slice, "elts", [node.slice])]
+        if getattr(outer, "value", None) is node and any(
+            isinstance(own, np.ndarray | list) for own in indices
+        ):
+            yield f"{code.text(node)} is a copy, so what you store in it is lost. Index once, with `np.ix_`."
+
+
+def _numpy_on_symbols(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
+    call = code.parents[node]
+    is_symbolic = bool(getattr(trace[node][-1], "free_symbols", None))
+    if (
+        is_symbolic
+        and call not in trace
+        and ast.unparse(getattr(call, "func", node)).startswith(("np.", "math."))
+    ):
+        yield f"{code.text(call)} cannot take a symbol. In a formula use SymPy's functions, such as `sp.{_name(call)}`."
 
 
 def _count_not_finite(value: Any) -> int:
@@ -251,8 +265,6 @@ def _shapes_at_the_error(code: Code, trace: Trace, attempt: Attempt) -> Iterator
 def _described(node: ast.AST, value: Any) -> str:
     if isinstance(node, ast.Constant) or callable(value) or type(value) is type(ast):
         return ""
-    if type(value).__module__.startswith("sympy"):
-        return "was a SymPy expression, for which NumPy's functions and `math`'s will not do"
     if isinstance(value, np.ndarray):
         return f"was an array of {value.dtype} with shape {value.shape}"
     return f"was {value!r}" if np.isscalar(value) or value is None else f"was a {type(value).__name__}"

@@ -82,8 +82,8 @@ class Algorithm(Value):
         if made == wanted or self.chooses_the_stop:
             return None
         return (
-            f"Every iteration is right, but you stop too {'early' if made < wanted else 'late'}: after {made} "
-            f"iterations, where the task calls for {wanted}. Look at how your loop ends, and at what it keeps."
+            f"Every iteration is right, but you stop too {'early' if made < wanted else 'late'}: at iteration "
+            f"{made}, where the task calls for {wanted}. Look at how your loop ends, and at what it keeps."
         )
 
     def _limit(self, finals: dict[str, tuple[Any, Any]], paths: dict[str, Any]) -> str | None:
@@ -92,11 +92,11 @@ class Algorithm(Value):
         fault = Value(tuple(finals), self.tolerance).fault(*map(tuple, zip(*finals.values())))
         own, right = next(iter(paths.values()))
         if fault and len(own) < len(right) and not close(own[-1], right[-1], 1e-9):
-            return f"Your path is right, but had not settled when you stopped it, at iteration {len(own) - 1}. {fault}"
+            return f"Your path is right, but had not settled at iteration {len(own) - 1}. Use a stricter stopping rule."
         return fault
 
-    def evidence(self, got: Any, expect: Any) -> str:
-        return super().evidence(got, expect if len(self.returns) > 1 else expect[0])
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
+        return super().evidence(got, expect if len(self.returns) > 1 else expect[0], inputs)
 
     def resembles(self, got: Any, remembered: Any, expect: Any) -> bool:
         return self.fault(got, remembered) is None

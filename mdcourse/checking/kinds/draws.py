@@ -156,7 +156,7 @@ class Draws(Value):
             return f"Every call returns the same value. {fault}"
         return fault
 
-    def evidence(self, got: Any, expect: Any) -> str:
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
         return ""
 
     def remember(self, got: Any, expect: Random) -> Any:

@@ -88,11 +88,12 @@ class Formula(Value):
             right
         )
 
-    def evidence(self, got: Any, expect: Any) -> str:
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
         if isinstance(got, str) or not self.up_to:
-            return "" if isinstance(got, str) else super().evidence(got, expect)
+            return "" if isinstance(got, str) else super().evidence(got, expect, inputs)
         return "\n".join(
-            f"multiplying {name} by {self.factors[0]} should change it by {right[0]:.6g}; yours changes by {own[0]:.6g}"
+            f"taking {name} from {inputs[name]:g} to {inputs[name] * self.factors[0]:g} should change it by "
+            f"{right[0]:.6g}, and changes yours by {own[0]:.6g}"
             for name, (own, right) in zip(self.up_to, self.sides(got, expect).values())
         )
 

@@ -3,7 +3,8 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Any, ClassVar
 
 import numpy as np
@@ -69,8 +70,13 @@ class Plot(Value):
         if bare := [name for name, label in [("horizontal", x_label), ("vertical", y_label)] if not label]:
             return f"The right things are drawn, but the {bare[0]} axis has no label. Say what it measures."
         (x_words, y_words), (right_x, right_y) = map(_words, (x_label, y_label)), map(_words, expect[1:3])
-        if x_words & right_y - right_x and y_words & right_x - right_y and not x_words & right_x:
+        if y_words and y_words <= right_x and not y_words & right_y and not x_words & right_x:
             return "The right things are drawn, but the two axes' labels have changed places."
+        for (label, wanted), (other, theirs) in permutations(expect[0], 2):
+            for name, own in series:
+                is_misnamed = _words(name) & _words(other) and not _words(name) & _words(label)
+                if is_misnamed and self._holds(own, wanted) and not self._holds(own, theirs):
+                    return f"The right things are drawn, but the one that you label “{name}” is “{label}”."
         if expect[3] and not n_notes:
             return "The right things are drawn, but nothing says which is which. Give each a label, and add a legend."
         return None
@@ -98,9 +104,11 @@ class Plot(Value):
             return f"There should be a horizontal line for “{label}”, at {wanted[0, 1]:.6g}. {own}."
         if self._holds(points, wanted[:, ::-1]):
             return f"“{label}” is drawn with its horizontal and vertical values exchanged."
-        for shift, side in [(1, "right"), (-1, "left")]:
-            if self._holds(points, (wanted + [shift, 0])[shift < 0 :]):
-                return f"“{label}” is drawn one unit too far to the {side}. It should begin at {as_text(wanted[0])}."
+        for shift, side in [(0.5, "right"), (-0.5, "left"), (1, "right"), (-1, "left")]:
+            if replace(self, x_slack=min(self.x_slack, 0.25))._holds(
+                points, (wanted + [shift, 0])[shift == -1 :]
+            ):
+                return f"“{label}” is drawn {abs(shift):g} too far to the {side}. It should begin at {wanted[0, 0]:g}."
         found = self._found(points, wanted)
         share = (
             f"lacks {np.sum(~found)} of its {len(wanted)} points" if found.any() else "is not in your figure"
@@ -110,7 +118,7 @@ class Plot(Value):
         own = f"There you have {as_text(there[:3])}." if len(there) else "You draw nothing there."
         return f"“{label}” {share}. At {x:.6g} its height should be {y:.6g}. {own}"
 
-    def evidence(self, got: Any, expect: Any) -> str:
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
         return ""
 
     def resembles(self, got: Any, remembered: Any, expect: Any) -> bool:
@@ -143,6 +151,7 @@ def _drawn(function: Function, inputs: dict[str, Any]) -> Iterator[list[Any]]:
 
 def _series(ax: Any) -> Iterator[tuple[str, np.ndarray]]:
     from matplotlib.collections import LineCollection, PathCollection
+    from matplotlib.patches import Rectangle
 
     lines = [(line, line.get_xydata(), line.get_transform() == ax.transData) for line in ax.lines]
     for own in ax.collections:
@@ -156,6 +165,10 @@ def _series(ax: Any) -> Iterator[tuple[str, np.ndarray]]:
             yield artist.get_label(), np.array([[LEVEL, points[0, 1]]])
         if is_data and artist.get_visible():
             yield "_" if is_level else artist.get_label(), np.array(points, dtype=float)
+    for outline in (patch for patch in ax.patches if not isinstance(patch, Rectangle)):
+        # Of a histogram that is drawn in one piece: the middle of each level stretch.
+        corners = outline.get_path().vertices
+        yield outline.get_label(), ((corners[1:] + corners[:-1]) / 2)[np.diff(corners[:, 1]) == 0]
     for bars in ax.containers:
         tops = [(bar.get_center()[0], bar.get_y() + bar.get_height()) for bar in getattr(bars, "patches", [])]
         yield bars.get_label(), np.array(tops, dtype=float)

@@ -64,7 +64,7 @@ class Value:
             return f"{label} is close, but not close enough."
         return f"{label} {UNEXPECTED}"
 
-    def evidence(self, got: Any, expect: Any) -> str:
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
         return f"the results are\n{show('expected', expect)}\n{show('   yours', got)}"
 
     def remember(self, got: Any, expect: Any) -> Any:

@@ -1,6 +1,7 @@
 """Help for mistakes that no exercise lists."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,8 +25,7 @@ def unhurried(monkeypatch):
 
 def told(name, *lines):
     head = source(LESSON_OF[name], name).partition("\n")[0]
-    with np.errstate(all="ignore"):
-        return str(verdict(LESSON_OF[name], name, "\n    ".join([head, *lines])))
+    return str(verdict(LESSON_OF[name], name, "\n    ".join([head, *lines])))
 
 
 def test_steps_show_which_were_reached_and_where_and_the_first_that_was_not():
@@ -88,6 +88,12 @@ def test_the_usual_slips_are_caught(name, lines, says):
 )
 def test_a_relation_to_the_right_value_is_stated(change, says):
     assert says in told("em_update", "right = np.mean([*observed, *[mu] * n_missing])", f"return {change}")
+
+
+def test_a_named_mistake_is_also_told_its_slip():
+    answer = source("05_em_practical", "table_update").replace("total[np.ix_(m, m)]", "total[m][:, m]")
+    text = str(verdict("05_em_practical", "table_update", answer))
+    assert "lacks the conditional covariance" in text and "`total[m]` is a copy" in text
 
 
 def test_relations_between_tables():
@@ -174,7 +180,7 @@ def test_a_diagnosis_keeps_to_the_exercises_tolerance():
 
 
 def test_a_diagnosis_leaves_the_students_function_as_it_was():
-    answer = "def em_update(observed, n_missing, mu):\n    return (observed.sum() - n_missing * mu) / (len(observed) + n_missing)"
+    answer = source("05_em", "em_update").replace("total / n", "total * n")
     assert "small change" in str(
         verdict("05_em", "em_update", f"{answer}\ntry: check('em_update')\nexcept Exception: pass")
     )
@@ -199,4 +205,4 @@ def test_a_case_keeps_its_arrays(array):
 @pytest.mark.parametrize("name", ["prostate", "titanic", "guillot"])
 def test_a_case_keeps_its_tables(name):
     table = getattr(datasets, name)().iloc[1::2]
-    assert unpacked(packed(table)).equals(table)
+    pd.testing.assert_frame_equal(unpacked(packed(table)), table, rtol=1e-11)

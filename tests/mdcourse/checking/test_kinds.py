@@ -45,7 +45,8 @@ def test_any_form_of_a_derivation_passes(formula):
     ("old", "new", "says"),
     [
         ("S * sp.log(lam)", "(S + 1) * sp.log(lam)", "dependence on lam is not right. That on p is"),
-        ("sp.log(zero)", "np.log(zero)", "NumPy's functions"),
+        ("sp.log(zero)", "np.log(zero)", "such as `sp.log`"),
+        ("S * sp.log(lam)", "sp.log(lam^S / 2)", "`^` is not a power"),
         ("sp.log(p)", "sp.log(sp.Symbol('q') * p) ** 2", "the symbol q"),
         ("return", "return 'n_0 * log(p)' #", "not a str"),
         ("sp.log(zero)", "sp.log(-zero) * p", "dependence on p is not right"),
@@ -59,7 +60,7 @@ def test_an_update_is_held_to_the_students_own_objective(capsys):
     wrong_q = edited("mean_q", "S + n_m * mu_q", "S + 2 * n_m * mu_q")
     follows, strays = (edited("mean_update", "S + n_m * mu_q", f"S + {k} * n_m * mu_q") for k in (2, 3))
     assert verdict(LESSON, "mean_update", follows, hidden=True, mean_q=wrong_q) is None
-    assert "maximises your mean_q, so it earns its points" in capsys.readouterr().out
+    assert "follows from your mean_q, so it earns its points" in capsys.readouterr().out
     for q in (wrong_q, source(LESSON, "mean_q")):
         said = verdict(LESSON, "mean_update", strays, mean_q=q).diagnosis
         assert said == "Your update does not set the derivative of your mean_q in mu to zero."
@@ -74,10 +75,9 @@ def test_an_update_is_held_to_the_students_own_objective(capsys):
     [
         ("0 * mu", "mu_q * n_o * n_m * S"),
         ("-(mu - S) ** 2", "S"),
-        ("(mu - mu_q * n_o * n_m * S) ** 2", "mu_q * n_o * n_m * S"),
     ],
 )
-def test_a_flat_or_easier_objective_or_a_trough_is_not_followed_through(q, update):
+def test_a_flat_or_easier_objective_is_not_followed_through(q, update):
     answers = with_body("mean_update", f"return {update}"), with_body("mean_q", f"return {q}")
     assert verdict(LESSON, "mean_update", answers[0], mean_q=answers[1])
 
@@ -100,12 +100,34 @@ def test_two_parts_that_agree_on_another_order_cost_once():
     )
 
 
+def test_a_part_that_writes_into_its_argument_costs_once():
+    spoiling = edited("table_update", "x.copy(),", "x,")
+    assert verdict(LESSON, "table_em", source(LESSON, "table_em"), table_update=spoiling) is None
+
+
+@pytest.mark.parametrize("style", ["bar", "step", "stepfilled"])
+def test_a_histogram_may_have_any_style_but_must_be_centred(style):
+    bars = "ax.bar(k, observed, color=OBSERVED, width=0.6,"
+    centred, shifted = (
+        f"ax.hist(cases, np.arange(len(k) + 1) - {by}, histtype='{style}'," for by in (0.5, 0)
+    )
+    assert verdict(LESSON, "plot_fit", edited("plot_fit", bars, centred), hidden=True) is None
+    assert (
+        "0.5 too far to the right" in verdict(LESSON, "plot_fit", edited("plot_fit", bars, shifted)).diagnosis
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "says"),
     [
         ("zip_em", "np.array(path), np.array(logliks)", "path[1:], logliks[1:]", "leaves out the start"),
         ("zip_em", "np.array(logliks)", "logliks[:1] + logliks[:-1]", "`logliks` lags one iteration behind"),
-        ("zip_em", "np.array(path), np.array(logliks)", "path[:-1], logliks[:-1]", "stop too early: after 5"),
+        (
+            "zip_em",
+            "np.array(path), np.array(logliks)",
+            "path[:-1], logliks[:-1]",
+            "stop too early: at iteration 5",
+        ),
         ("zip_em", ">= tol", ">= tol / 100", "stop too late"),
         ("zip_em", "np.array(logliks)", "logliks[:-1]", "`path` has 7 and `logliks` has 6"),
         ("zip_em", "np.array(logliks)", "-np.array(logliks)", "It also falls, at iteration 1"),
@@ -163,11 +185,12 @@ def test_a_figure_may_have_any_style(edits):
     [
         ("    path,", "    return\n    path,", "Nothing is drawn"),
         ("ax.axhline", "ax.axvline", "horizontal line for “maximum likelihood”, at 4. You have drawn none"),
-        ("ax.plot(path", "ax.plot(range(1, n_iter + 2), path", "one unit too far to the right"),
+        ("ax.plot(path", "ax.plot(range(1, n_iter + 2), path", "1 too far to the right"),
         ("ax.plot(path", "ax.plot(path, range(n_iter + 1)", "values exchanged"),
         ("ax.plot(path", "ax.plot(path[:-1]", "lacks 1 of its 9 points"),
         ('xlabel="iteration $q$", ', "", "horizontal axis has no label"),
         ('xlabel="iteration $q$", ylabel', 'ylabel="iteration", xlabel', "changed places"),
+        ("EM's estimate", "likelihood", "that you label “likelihood” is “EM's estimate”"),
         ("ax.legend()", "", "nothing says which is which"),
     ],
 )

@@ -124,7 +124,7 @@ def test_only_data_goes_with_the_notebook_and_it_is_kept_up_to_date(tmp_path, re
         ('"len(hours)"', '"sum(failed)"', "no visible case gives a wrong result"),
         ("Case(hours=[2.0", "Case(time=[2.0", "the function takes ['hours', 'failed']"),
         ("rate=0.1", "rate=np.sin", "cannot go into a check"),
-        ("rate * T),", "rate * T * 2),", "another_way fails the check"),
+        ("exp(-rate * T)", "exp(rate * T)", "another_way fails the check"),
         ('lamps["hours"]', 'bulbs["hours"]', "only what the set-up cell and the solutions define"),
         ("check = Checks()", "", "must define check = Checks()"),
         ("def plot_survival", "def mean_lifetime", "mean_lifetime is there twice"),
