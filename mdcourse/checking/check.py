@@ -61,7 +61,7 @@ class Checks:
     def _present(exercise: Exercise, namespace: dict) -> None:
         question = exercise.question(exercise.cases[0])
         # Whatever goes wrong here, the verdict will say it better.
-        with contextlib.suppress(CheckFailed), captured_output(is_shown=False):
+        with contextlib.suppress(Exception), captured_output(is_shown=False):
             exercise.kind.present(Guarded(namespace.get(exercise.name), question, SECONDS), question.inputs)
 
     def passed(self, *names: str) -> bool:

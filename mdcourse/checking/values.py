@@ -8,16 +8,28 @@ import pandas as pd
 RTOL = 1e-5
 ATOL = 1e-8
 LONGEST = 600
+DEEPEST = 8  # lists within lists
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
     """`value` as an array of floats, or None if it is not made of numbers."""
+    if _is_bottomless(value):
+        return None
     try:
         array = np.asarray(value)
         is_numeric = array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat)
         return array.astype(float) if is_numeric or array.dtype.kind in "fiub" else None
     except (OverflowError, TypeError, ValueError):
         return None
+
+
+def _is_bottomless(value: Any) -> bool:
+    """NumPy would fill the memory in following a list that holds itself."""
+    for _ in range(DEEPEST):
+        if not (isinstance(value, list | tuple) and value):
+            return False
+        value = value[0]
+    return True
 
 
 def count_numbers(value: Any) -> int:

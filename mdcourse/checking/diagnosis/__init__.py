@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mdcourse.checking.calling import captured_output, observe
+from mdcourse.checking.diagnosis.apart import run_apart
 from mdcourse.checking.diagnosis.code import Code
 from mdcourse.checking.diagnosis.contrast import contrasts, suspect_line
 from mdcourse.checking.diagnosis.pointers import repair_pointers
@@ -36,7 +37,7 @@ def explain(
     """`diagnosis` is what the student has been told already."""
     # The student's code can do anything, and a diagnosis that trips over it must not hide the verdict.
     with contextlib.suppress(Exception), captured_output(is_shown=False):
-        return diagnose(exercise, exercises, namespace, diagnosis)
+        return Explanation(*run_apart(partial(diagnose, exercise, exercises, namespace, diagnosis)))
     return Explanation()
 
 

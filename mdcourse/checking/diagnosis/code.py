@@ -147,7 +147,7 @@ class Code:
     def variables(self, node: ast.AST) -> list[str]:
         """That function's arguments and local names."""
         arguments = (own.arg for own in self.owners[node].args.args)
-        return list(dict.fromkeys([*arguments, *self.assigned(node)]))
+        return [name for name in dict.fromkeys([*arguments, *self.assigned(node)]) if name != "_"]
 
     def meaning(self, node: ast.AST) -> Any:
         """For a name that is assigned once, the expression that it stands for."""

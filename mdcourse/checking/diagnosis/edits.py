@@ -106,7 +106,10 @@ def alterations(node: ast.AST, code: Code) -> Iterator[Edit]:
         yield from _other_comparisons(node)
     elif isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         yield from _other_numbers(node, code)
-    elif isinstance(node, ast.Name) and node.id in (variables := code.variables(node)):
+    elif isinstance(node, ast.Name) and node.id in code.variables(node):
+        # Not the list that it is being appended to, which would then hold itself.
+        receiver = getattr(getattr(code.parents[node], "func", None), "value", None)
+        variables = [own for own in code.variables(node) if own != getattr(receiver, "id", None)]
         yield from (
             (_with(node, id=own), "which variable belongs here") for own in variables if own != node.id
         )

@@ -16,13 +16,13 @@ from mdcourse.checking.diagnosis.templates import NUMPY, filled, wrappings
 from mdcourse.checking.exercise import Exercise, Question
 from mdcourse.checking.judging import Attempt
 from mdcourse.checking.values import close, count_numbers
-from mdcourse.checking.verdicts import CheckFailed
 
 STEPS = "_mdcourse_steps"
 SECONDS = 0.1  # for one call of the changed code
 SCREENS = (40, 400)  # a random answer is tried on small samples first
 GRACE = 0.2  # seconds past the deadline, to finish with a change that looks right
 MOST_CHANGES = 3
+LARGE = 100
 JOINS = {"+": "a term", "-": "a term", "*": "a factor", "/": "a factor"}
 Trial = tuple[Attempt, Question]
 
@@ -41,6 +41,8 @@ class Repair:
     def __init__(self, code: Code, exercise: Exercise, trials: list[Trial], deadline: float) -> None:
         self._code, self._exercise, self._trials, self._deadline = code, exercise, trials, deadline
         self._first, question = trials[0]
+        # Nearly every change is wrong, and one that squares a size must be found out before it meets a large one.
+        self._small_first = sorted(trials, key=lambda trial: any(map(_is_large, trial[1].inputs.values())))
         code.namespace[NUMPY] = np
         self._trace = code.trace(question)
         self._reached = steps_reached(exercise, self._first.case, self._trace)
@@ -154,7 +156,7 @@ class Repair:
                 try:
                     if self._mends(change, self._code.compiled()):
                         return change
-                except (CheckFailed, SyntaxError, TypeError, ValueError):
+                except Exception:
                     continue
         return None
 
@@ -166,7 +168,7 @@ class Repair:
 
     def _mends(self, change: Change, function: Any) -> bool:
         kind, is_whole, parts = self._exercise.kind, True, None
-        trials = [trial for trial in self._trials if trial[0].case.steps or change.step is None]
+        trials = [trial for trial in self._small_first if trial[0].case.steps or change.step is None]
         for size in [*SCREENS * (kind.calls > 1), None]:
             for attempt, question in trials:
                 self._code.namespace[STEPS] = [np.copy(own)[()] for own in attempt.case.steps]
@@ -184,6 +186,10 @@ class Repair:
         if not is_whole and parts:
             self.partial = change, parts - self._right_parts
         return is_whole
+
+
+def _is_large(value: Any) -> bool:
+    return count_numbers(value) > LARGE or isinstance(value, int) and value > LARGE
 
 
 def _is_start_of(sample: Any, longer: Any) -> bool:

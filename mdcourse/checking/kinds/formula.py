@@ -43,8 +43,13 @@ class Formula(Value):
         return [sympy.sympify(part).doit() for part in parts]
 
     def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
-        if isinstance(parts := self._expressions(function, inputs), str):
-            return parts
+        try:
+            parts = self._expressions(function, inputs)
+            return parts if isinstance(parts, str) else self._values(parts, inputs)
+        except (ArithmeticError, AttributeError, NotImplementedError, TypeError, ValueError) as error:
+            return f"SymPy cannot work out your expression's value: {error}"
+
+    def _values(self, parts: list[Any], inputs: dict[str, Any]) -> Any:
         values = [_at(part, inputs) for part in parts]
         if self.up_to:
             moved = ({name: inputs[name] * factor} for name in self.up_to for factor in self.factors)
@@ -104,7 +109,7 @@ class Formula(Value):
         return {f"dependence on {name}": pair for name, pair in zip(self.up_to, pairs)}
 
     def number(self, value: Any, inputs: dict[str, Any]) -> np.ndarray | None:
-        return as_numbers(_at(value, inputs) if hasattr(value, "free_symbols") else value)
+        return as_numbers(_at(value, inputs) if hasattr(value, "as_coeff_Add") else value)
 
 
 def _at(expression: Any, inputs: dict[str, Any]) -> Any:

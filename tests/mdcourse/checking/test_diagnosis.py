@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from mdcourse.checking import diagnosis
+from mdcourse.checking.diagnosis import apart
 from mdcourse.checking.encoding import packed, unpacked
 from mdcourse.checking.values import agree
 from mdlib import datasets
@@ -184,6 +185,15 @@ def test_a_diagnosis_leaves_the_students_function_as_it_was():
     assert "small change" in str(
         verdict("05_em", "em_update", f"{answer}\ntry: check('em_update')\nexcept Exception: pass")
     )
+
+
+@pytest.mark.parametrize(
+    "harm", ["sum(range(10**12))", "bytearray(2**31)", "__import__('os')._exit(1)", "1 / 0"]
+)
+def test_a_diagnosis_that_goes_wrong_does_not_take_the_kernel_with_it(harm, monkeypatch):
+    assert apart.run_apart(lambda: ["found"]) == ["found"]
+    monkeypatch.setattr(apart, "SECONDS", 1)
+    assert apart.run_apart(lambda: [str(len(eval(harm)))]) == []
 
 
 @given(arrays.arrays(float, 6), arrays.arrays(float, 6), st.floats(0, 0.1))

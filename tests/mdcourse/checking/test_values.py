@@ -34,6 +34,7 @@ def test_an_exception_shows_the_students_line_and_none_of_ours():
         ("return observed", "shape (3,)"),
         ("return np.nan", "NaN"),
         (f"return round({RIGHT}, 3)", "not close enough"),
+        ("rows = []; rows += [rows] * 3; return rows", "it is a list"),
         ("return [1, [2, 3]]", "it is a list"),
     ],
 )
