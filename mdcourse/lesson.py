@@ -2,11 +2,12 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
 from mdcourse.cells import grade_id, is_answer, is_test, is_written
 from mdcourse.errors import CourseError
@@ -17,11 +18,22 @@ def bare_line(line: str) -> str:
     return re.sub(r"\]\(attachment:[^)]*\)", "]()", line).strip()
 
 
+def lines_of(notebook: NotebookNode) -> set[str]:
+    return {bare_line(line) for cell in notebook.cells for line in cell.source.splitlines()}
+
+
+def retired_lines(retired: Iterable[str], old: Path, new: bytes) -> list[str]:
+    """The lines that earlier releases had and the `new` one lacks. They are not a student's own words."""
+    before = lines_of(v4.reads(old.read_text("utf-8"))) if old.exists() else set()
+    return sorted({*retired, *before} - lines_of(v4.reads(new.decode())))
+
+
 class Lesson:
     """`solution` is the instructor's copy, with any private tests, and `released` is made from it.
 
-    Students may have started from one of the `others` instead. `graded` has the text of the cells as the gradebook
-    has it, with the checks compiled, and `files` has the lesson's data.
+    Students may have started from one of the `others` instead, or from one with the `retired` lines.
+    `graded` has the text of the cells as the gradebook has it,
+    with the checks compiled, and `files` has the lesson's data.
     """
 
     def __init__(
@@ -32,9 +44,10 @@ class Lesson:
         *others: NotebookNode,
         graded: dict[str, str] | None = None,
         files: dict[str, bytes] | None = None,
+        retired: Iterable[str] = (),
     ) -> None:
         self.name, self.released, cells = name, released, solution.cells
-        self.graded, self.files = graded or {}, files or {}
+        self.graded, self.files, self._retired = graded or {}, files or {}, retired
         self.setup: str = next(cell.source for cell in cells if grade_id(cell) == "setup")
         self.tests = {grade_id(answer): test for answer, test in zip(cells, cells[1:]) if is_answer(answer)}
         self.written = {grade_id(cell): cell for cell in cells if is_written(cell)}
@@ -60,7 +73,7 @@ class Lesson:
 
     @cached_property
     def given_lines(self) -> set[str]:
-        return {bare_line(line) for text in self.given_text for line in text.splitlines()}
+        return {bare_line(line) for text in self.given_text for line in text.splitlines()} | {*self._retired}
 
     def load_checks(self, folder: Path) -> None:
         """Fill `namespace` with what the tests may use. The set-up cell is the instructor's own code."""

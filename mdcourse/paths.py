@@ -3,6 +3,8 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+# By lesson, the lines of its earlier releases. `mdcourse build` keeps it up to date.
+RETIRED = "mdcourse/release/retired.json"
 
 
 def bundled(folder: str) -> Path:

@@ -15,7 +15,7 @@ from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.kinds.draws import Draws, Random
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Function, Value
-from mdcourse.checking.values import as_numbers, count_numbers
+from mdcourse.checking.values import as_numbers
 from mdcourse.checking.verdicts import CheckFailed
 from mdcourse.errors import CourseError
 
@@ -67,7 +67,7 @@ def exercise(
             raise CourseError("Give it a Case for students to see, and hidden=[…] or draw=… for them not to.")
         source = Solution(solution, namespace["check"].exercises.keys() - {name})
         usual = {"rng": Draws(), "ax": Plot()}.get("".join(source.arguments[-1:]), Value())
-        made = Exercise(name, kind or usual, [], list(source.steps), [], may_use_mdlib)
+        made = Exercise(name, kind or usual, [], list(source.steps), source.sources(), [], may_use_mdlib)
         if not (another_way or law or cases[0].expect is not None or isinstance(made.kind, Plot)):
             raise CourseError(
                 "Nothing vouches for the solution. Give it another_way=…, or its first Case an expect=…."
@@ -77,6 +77,8 @@ def exercise(
         count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
         with captured_output(is_shown=False), np.errstate(all="ignore"):
             made.cases = [*map(maker.completed, cases), *maker.drawn(draw, count, "visible")]
+            # A student is shown the first case that fails, and can follow only a small one.
+            made.cases[1:] = sorted(made.cases[1:], key=lambda case: _size(case) > LARGEST_WORKED)
             kept = [
                 *map(maker.completed, hidden),
                 *maker.drawn(draw, count, "hidden", namespace.get(SEED, "")),
@@ -94,6 +96,10 @@ def exercise(
         sep="\n",
         flush=True,
     )
+
+
+def _size(case: Case) -> int:
+    return sum(getattr(value, "size", 1) for value in case.inputs.values())
 
 
 class CaseMaker:
@@ -130,8 +136,7 @@ class CaseMaker:
         wanted = self._solution.arguments[: -1 if isinstance(self._made.kind, Draws | Plot) else None]
         if sorted(given.inputs) != sorted(wanted):
             raise CourseError(f"A Case gives {list(given.inputs)}, but the function takes {wanted}.")
-        size = sum(map(count_numbers, given.inputs.values()))
-        if size > LARGEST_CASE:
+        if (size := _size(given)) > LARGEST_CASE:
             raise CourseError(f"A Case may hold {LARGEST_CASE:,} numbers, and one has {size:,}.")
         case = Case(about=given.about, **decode(encode({name: given.inputs[name] for name in wanted})))
         try:

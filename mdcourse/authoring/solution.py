@@ -48,6 +48,18 @@ class Solution:
             if comment:
                 yield comment.string.lstrip("# "), node.value
 
+    def sources(self) -> list[list[int]]:
+        """For each step, the others that it is worked out from."""
+
+        def behind(node: ast.AST, met: set[ast.AST]) -> set[ast.AST]:
+            for name in ast.walk(node):
+                if (meaning := self.code.meaning(name)) is not name and meaning not in met:
+                    met |= behind(meaning, met | {meaning})
+            return met
+
+        steps = list(self.steps.values())
+        return [[i for i, other in enumerate(steps) if other in behind(step, set())] for step in steps]
+
     def observe(
         self, question: Question, function: Function | None = None, seconds: float = SECONDS
     ) -> Observation:

@@ -50,6 +50,7 @@ class Exercise:
     kind: Value
     cases: list[Case]
     steps: list[str] = field(default_factory=list)
+    sources: list[list[int]] = field(default_factory=list)  # for each step, those that it is worked out from
     mistakes: list[str] = field(default_factory=list)
     may_use_mdlib: bool = False
 

@@ -1,5 +1,6 @@
 """Comparing and showing what an answer returns, whatever container it comes in."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ DEEPEST = 8  # lists within lists
 
 def as_numbers(value: Any) -> np.ndarray | None:
     """`value` as an array of floats, or None if it is not made of numbers."""
-    if _is_bottomless(value):
+    is_candidate = isinstance(value, Sequence) or hasattr(value, "__array__") or hasattr(value, "__float__")
+    if not is_candidate or _is_bottomless(value):
         return None
     try:
         array = np.asarray(value)

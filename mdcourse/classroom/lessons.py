@@ -1,5 +1,6 @@
 """The class's own copy of a lesson, which the instructor may edit, or may have written."""
 
+import json
 import sqlite3
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from mdcourse.cells import grade_id, read_notebook
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.gradebook import clear_for_new_cells, recorded_cells
 from mdcourse.errors import CourseError
-from mdcourse.lesson import Lesson
-from mdcourse.paths import bundled
+from mdcourse.lesson import Lesson, retired_lines
+from mdcourse.paths import PACKAGE, RETIRED, bundled
 from mdcourse.release.labels import label
 from mdcourse.release.lint import solution_faults
 from mdcourse.storage import digest, write_whole
@@ -27,6 +28,10 @@ def _read_trusted(path: Path) -> NotebookNode:
 
 def _bundled(kind: str, name: str) -> Path:
     return bundled(kind) / name / f"{name}.ipynb"
+
+
+def _retired(path: Path) -> dict[str, list[str]]:
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def bundled_lesson(name: str) -> Lesson:
@@ -54,7 +59,7 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
                 f"{source} is missing, and students have been graded on it. Restore it from a backup."
             )
         write_whole(source, _bundled("solutions", name).read_bytes())
-    files = data_files(source.parent)
+    files, earlier = data_files(source.parent), source.with_name(".retired.json")
     stamp = (
         name,
         digest([seed, digest(source.read_bytes()), {key: digest(own) for key, own in files.items()}]),
@@ -69,6 +74,8 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
         database.execute("DELETE FROM mdcourse_lesson WHERE lesson = ?", (name,))
         clear_for_new_cells(database, name, set(filter(None, map(grade_id, release.checks.notebook.cells))))
         generate(name, release.checks.notebook, folder.gradebook)
+        retired = retired_lines(_retired(earlier).get(name, []), released, release.content)
+        write_whole(earlier, json.dumps({name: retired}))
         for stale in data_files(released.parent).keys() - files.keys():
             (released.parent / stale).unlink()
         for path, content in (files | {released.name: release.content}).items():
@@ -76,8 +83,15 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
         database.execute("INSERT INTO mdcourse_lesson VALUES (?, ?)", stamp)
     others = [_read_trusted(_bundled("course", name))] if name in bundled_names() else []
     solution = label(_read_trusted(source))
+    retired = [line for path in (earlier, PACKAGE.parent / RETIRED) for line in _retired(path).get(name, [])]
     return Lesson(
-        name, solution, _read_trusted(released), *others, graded=recorded_cells(database, name), files=files
+        name,
+        solution,
+        _read_trusted(released),
+        *others,
+        graded=recorded_cells(database, name),
+        files=files,
+        retired=retired,
     )
 
 

@@ -54,7 +54,15 @@ def fingerprint(lesson: Lesson) -> str:
     """Points are left out: they are applied afterwards."""
     tests = [lesson.graded[lesson.cell_ids[name]] for name in lesson.tests]
     files = {name: digest(content) for name, content in lesson.files.items()}
-    return digest([code_digest(), tests, files, sorted(lesson.given_text), sorted(lesson.given_ids)])
+    return digest(
+        [
+            code_digest(),
+            tests,
+            files,
+            sorted(lesson.given_text | lesson.given_lines),
+            sorted(lesson.given_ids),
+        ]
+    )
 
 
 def results_for(

@@ -71,7 +71,7 @@ def as_text(passages: list[Passage]) -> str:
 def _refuse_another_lesson(cells: list[Cell], n_found: int, lesson: Lesson) -> None:
     """One function copied into next week's notebook does not make it this week's."""
     checks = {found for cell in cells for found in VISIBLE_CHECK.finditer(cell.source)}
-    foreign = {found[1] for found in checks if found[0] not in lesson.given_text} - set(lesson.tests)
+    foreign = {found[1] for found in checks if found[0] not in lesson.given_lines} - set(lesson.tests)
     if not n_found or len(foreign) > n_found:
         heading = next(
             (cell.source.split("\n")[0][2:80] for cell in cells if cell.source.startswith("# ")), ""

@@ -7,6 +7,8 @@ from typing import Any
 
 from mdcourse.checking.encoding import encode
 from mdcourse.errors import CourseError
+from mdcourse.lesson import retired_lines
+from mdcourse.paths import RETIRED
 from mdcourse.release.generating import release_of
 from mdcourse.storage import write_whole
 
@@ -15,6 +17,12 @@ def build(root: Path) -> str:
     """Nothing is written until every lesson has been generated and found clean."""
     generated = _generate(root)
     changed = _drifted(root, generated)
+    retired = json.loads((root / RETIRED).read_bytes()) if (root / RETIRED).exists() else {}
+    for path in (Path(name) for name in changed if name.endswith(".ipynb")):
+        retired[path.stem] = retired_lines(
+            retired.get(path.stem, []), root / path, generated[path.as_posix()]
+        )
+    write_whole(root / RETIRED, json.dumps(retired, indent=0, ensure_ascii=False, sort_keys=True) + "\n")
     for name in changed:
         write_whole(root / name, generated[name])
     _fail(_strays(root, generated))

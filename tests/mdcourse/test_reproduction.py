@@ -53,7 +53,7 @@ def test_nbval_fails_on_exactly_the_cells_that_changed(tmp_path):
         ('ax.set(xlabel="maximum temperature (°F)"', 'ax.set(xlabel="maximum temperature (°C)"'),
         ("right.plot(logliks,", "right.plot(1.01 * logliks,"),
         ("{values.var():.1f}", "{values.var() + 0.1:.1f}"),
-        ("n_missing * (mu**2 + variance)", "n_missing * mu**2"),
+        ("one_square = mu**2 + variance", "one_square = mu**2 + variance + 1"),
     ]
     notebook = read("05_em")
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]

@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from mdcourse.cells import images, is_written
+from mdcourse.cells import images, is_test, is_written
 from mdcourse.errors import CourseError
 from mdcourse.release.lint import HIDDEN, SOLUTION, between
 from mdcourse.release.site import build_site
@@ -46,7 +46,7 @@ def test_a_lesson_has_its_figures_and_download_but_no_answer(site, pages, lesson
     path = (site / "course" / lesson / f"{lesson}.html").resolve()
     article, cells = pages[path].article, read(lesson).cells
     figures = article.select("img")
-    assert len(figures) == sum(len(images(cell)) for cell in cells)
+    assert len(figures) == sum(len(images(cell)) for cell in cells if not is_test(cell))
     assert all(len(figure["alt"]) > 40 for figure in figures)
     download = path.parent / article.select_one("a.download")["href"]
     assert download.read_bytes() == path_of(lesson, "course").read_bytes()

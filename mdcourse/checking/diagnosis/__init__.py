@@ -64,10 +64,12 @@ def diagnose(
         trials = [(attempt, exercise.question(attempt.case, mended)) for attempt in attempts]
         failing = [code.trace(question) for own, question in trials[:MOST_TRACED] if own.fault]
         passing = [code.trace(question) for own, question in trials[-MOST_TRACED:] if not own.fault]
-        places = list(repair_pointers(code, exercise, trials, deadline)) or suspect_line(
-            code, failing, passing
-        )
-        pointers = [*slips(code, failing, attempts[0]), *pointers, *places]
+        places = list(repair_pointers(code, exercise, trials, deadline))
+        pointers = [
+            *slips(code, failing, attempts[0]),
+            *pointers,
+            *(places or suspect_line(code, failing, passing)),
+        ]
         steps = "" if attempts[0].error else worked_steps(code, exercise, attempts, failing)
     breaches = [attempt.breach for attempt in attempts if attempt.breach]
     return Explanation("\n\n".join(pointers + breaches[:1]), steps)

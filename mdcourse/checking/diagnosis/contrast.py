@@ -26,7 +26,7 @@ def contrasts(attempts: list[Attempt]) -> Iterator[str]:
         and "nan" not in str(results)
     ):
         yield f"Your function returns {results.pop()} whatever the input."
-    elif len(failing) < len(attempts):
+    elif len(failing) < len(attempts) and not failing[0].case.about:
         facts = [_facts(attempt.case) for attempt in attempts]
         is_telling = comb(len(attempts), len(failing)) >= FEWEST_WAYS
         for fact in dict.fromkeys(fact for own in facts for fact in own):
@@ -35,7 +35,7 @@ def contrasts(attempts: list[Attempt]) -> Iterator[str]:
                 if holds == [not attempt.fault for attempt in attempts]:
                     yield f"Your function is right only where {fact}."
                     return
-                if holds == [bool(attempt.fault) for attempt in attempts]:
+                if is_telling and holds == [bool(attempt.fault) for attempt in attempts]:
                     yield f"Your function goes wrong exactly where {fact}."
                     return
 

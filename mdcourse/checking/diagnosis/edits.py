@@ -122,6 +122,10 @@ def alterations(node: ast.AST, code: Code) -> Iterator[Edit]:
             yield _with(node, **{end: None}), ONE
     elif isinstance(node, ast.Attribute) and node.attr == "T":
         yield node.value, "its rows against its columns"
+    elif isinstance(node, ast.For | ast.While) and len(node.body) > 1:
+        first, *_, last = node.body
+        for block in ([_with(node, body=node.body[:-1]), last], [first, _with(node, body=node.body[1:])]):
+            yield ast.If(ast.Constant(True), block, []), "which lines belong inside this loop"
     elif isinstance(node, ast.IfExp):
         yield _with(node, body=node.orelse, orelse=node.body), "which case is which"
     elif isinstance(node, ast.Assign | ast.AugAssign):
@@ -244,15 +248,19 @@ def _is_method(node: ast.Call) -> bool:
 
 
 def _operand(node: ast.AST) -> Any:
-    """What a function, a method or a power is applied to."""
+    """What a function, a method, an index or a power is applied to."""
     if isinstance(node, ast.Call):
         return node.func.value if _is_method(node) else next(iter(node.args), None)  # type: ignore[attr-defined]
+    if isinstance(node, ast.Subscript):
+        return node.value
     return node.left if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow) else None
 
 
 def _on(node: Any, operand: ast.AST) -> ast.AST:
     if isinstance(node, ast.BinOp):
         return _with(node, left=operand)
+    if isinstance(node, ast.Subscript):
+        return _with(node, value=operand)
     if _is_method(node):
         return _with(node, func=_with(node.func, value=operand))
     return _with(node, args=[operand, *node.args[1:]])

@@ -19,9 +19,7 @@ def repair_pointers(code: Code, exercise: Exercise, trials: list[Trial], deadlin
         f"your function right on all {len(trials)} inputs",
     )
     step = repair.misplaced_step()
-    changes = repair.changes(within=step.node) if step else repair.changes()
-    if step and not changes and (changes := repair.changes(most=1)):
-        step = None  # The fault is further up, and the step only takes up what it spoilt.
+    changes = list(filter(None, [repair.change_behind(step.node)])) if step else repair.changes()
     if not (step or changes) and repair.partial:
         change, parts = repair.partial
         step, changes = (None, [change]) if change.nudge else (change, [])
@@ -40,7 +38,7 @@ def repair_pointers(code: Code, exercise: Exercise, trials: list[Trial], deadlin
 
 def _about_a_step(change: Change, repair: Repair, exercise: Exercise, case: Case) -> str:
     assert change.step is not None
-    code, own = change.code, repair.value_of(change.node)
+    code, own = change.code, repair.value_of(change.node, case.steps[change.step])
     said = f"On {code.place(change.node)}, {code.text(change.node)} should be {exercise.steps[change.step]}."
     right, theirs = on_one_line(case.steps[change.step]), on_one_line(own)
     is_brief = own is not None and max(len(right), len(theirs)) <= WIDEST

@@ -3,7 +3,7 @@
 import ast
 import time
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, cycle, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from mdcourse.checking.exercise import Exercise, Question
 from mdcourse.checking.judging import Attempt
 from mdcourse.checking.values import close, count_numbers
 
-STEPS = "_mdcourse_steps"
+STEPS, TURNS = "_mdcourse_steps", "_mdcourse_turns"
 SECONDS = 0.1  # for one call of the changed code
 SCREENS = (40, 400)  # a random answer is tried on small samples first
 GRACE = 0.2  # seconds past the deadline, to finish with a change that looks right
@@ -44,7 +44,7 @@ class Repair:
         # Nearly every change is wrong, and one that squares a size must be found out before it meets a large one.
         self._small_first = sorted(trials, key=lambda trial: any(map(_is_large, trial[1].inputs.values())))
         code.namespace[NUMPY] = np
-        self._trace = code.trace(question)
+        self._original, self._trace = code.copy(), code.trace(question)
         self._reached = steps_reached(exercise, self._first.case, self._trace)
         is_usable = not getattr(exercise.kind, "up_to", ())
         self._steps = [i for i, value in enumerate(self._first.case.steps) if value is not None and is_usable]
@@ -56,21 +56,40 @@ class Repair:
         """The first expression that, given the value of one of the solution's steps, makes all the rest right."""
         unfinished = [node for node in reversed(self._code.expressions) if node not in self._trace]
         nodes = [*self._trace, *unfinished * bool(self._first.error)]
-        changes = (
-            Change(self._code, node, filled(f"{STEPS}[{i}]"), step=i) for node in nodes for i in self._steps
-        )
+        changes = (self._with_step(node, i) for node in nodes for i in self._steps)
         return self._first_that_mends(filter(self._could_be_meant, changes))
 
-    def changes(self, within: ast.AST | None = None, most: int = MOST_CHANGES) -> list[Change]:
+    def _with_step(self, node: ast.expr, index: int) -> Change:
+        """In a loop, each turn gets the step's next entry."""
+        is_by_turns = self._is_by_turns(node, self._first.case.steps[index])
+        template = f"next({TURNS}[{index}])" if is_by_turns else f"{STEPS}[{index}]"
+        return Change(self._code, node, filled(template), step=index)
+
+    def _is_by_turns(self, node: ast.expr, step: Any) -> bool:
+        values = self._trace.get(node, [])
+        own = self.value_of(node)
+        return (
+            own is not None and np.shape(step) == (len(values), *own.shape) and self._code.is_in_a_loop(node)
+        )
+
+    def changes(self, most: int = MOST_CHANGES) -> list[Change]:
         """The fewest small changes that make it right, if any are found in time."""
         nodes = [*self._trace, *(node for node in self._code.owners if node not in self._trace)]
         nodes = [node for node in nodes if hasattr(node, "lineno")]
-        nodes = nodes if within is None else [node for node in nodes if node in set(ast.walk(within))]
         if change := self._first_that_mends(chain(self._alterations(nodes), self._wrappings(nodes))):
             return [change]
-        if within is None and (several := self._one_step_further(nodes, most)):
+        if several := self._one_step_further(nodes, most):
             return several
         return [change] if (change := self._first_that_mends(self._additions(nodes))) else []
+
+    def change_behind(self, spoilt: ast.expr) -> Change | None:
+        """One that mends this expression: within it, or else in what was worked out before it."""
+        within = [node for node in reversed(list(ast.walk(spoilt))) if hasattr(node, "lineno")]
+        before = [
+            node for node in takewhile(lambda node: node is not spoilt, self._trace) if node not in within
+        ]
+        edits = (own(nodes) for nodes in (within, before) for own in (self._alterations, self._wrappings))
+        return self._first_that_mends(chain(*edits, self._additions(within)))
 
     def _one_step_further(self, nodes: list[Any], most: int) -> list[Change]:
         """A change that reaches another of the steps, and the changes that then finish the job."""
@@ -86,19 +105,25 @@ class Repair:
                 return [change, *rest]
         return []
 
-    def value_of(self, node: Any) -> np.ndarray | None:
-        return self._exercise.kind.number(self._trace.get(node, [None])[-1], self._first.case.inputs)
+    def value_of(self, node: Any, step: Any = None) -> np.ndarray | None:
+        """Its last value; or all of them, if it makes this `step` one entry at a time."""
+        values = self._trace.get(node, [None])
+        own = values if step is not None and self._is_by_turns(node, step) else values[-1]
+        return self._exercise.kind.number(own, self._first.case.inputs)
 
     def _could_be_meant(self, change: Change) -> bool:
         """A step can mend things by a detour, in a place where the student never meant it."""
-        node, own, step = change.node, self.value_of(change.node), self._first.case.steps[change.step or 0]
+        node, step = change.node, self._first.case.steps[change.step or 0]
         is_argument = isinstance(node, ast.Name) and node.id not in self._code.assigned(node)
         if is_argument or isinstance(node, ast.Constant) and self._exercise.kind.calls > 1:
             return False
-        if own is None:
+        if (own := self.value_of(node, step)) is None:
             return node not in self._trace
-        if close(own, step) or np.asarray(self._trace[node][-1]).dtype == bool != np.asarray(step).dtype:
+        first, *later = self._trace[node]
+        if close(own, step) or np.asarray(first).dtype == bool != np.asarray(step).dtype:
             return False
+        if later and not self._is_by_turns(node, step):
+            return bool(np.isfinite(own).all()) and close(first, own) and own.size == np.size(step)
         return own.size == np.size(step) or bool(own.ndim and np.ndim(step))
 
     def _alterations(self, nodes: list[Any]) -> Iterator[Change]:
@@ -139,7 +164,7 @@ class Repair:
             )
         for i in self._steps:
             nudge = f"what it leaves out: {self._exercise.steps[i]}"
-            for node in nodes:
+            for node in (node for node in nodes if not isinstance(node, ast.Compare | ast.BoolOp)):
                 yield from (
                     Change(code, node, filled(f"_ {join} {STEPS}[{i}]", node), nudge, i) for join in JOINS
                 )
@@ -166,12 +191,26 @@ class Repair:
             name for name, pair in sides.items() if close(pair[0], pair[1], self._exercise.kind.tolerance)
         }
 
+    def _supply_steps(self, attempt: Attempt) -> None:
+        steps = [np.copy(own)[()] for own in attempt.case.steps]
+        self._code.namespace.update({STEPS: steps, TURNS: [cycle(np.atleast_1d(own)) for own in steps]})
+
+    def _spoils_a_step(self) -> bool:
+        """Two wrongs can make a right: the change as it stands must not undo what the student had right."""
+        spoilt = self._reached
+        for attempt, question in self._trials[:2]:
+            self._supply_steps(attempt)
+            case, changed = attempt.case, self._code.copy()
+            had = steps_reached(self._exercise, case, self._original.trace(question))
+            spoilt = spoilt & had - steps_reached(self._exercise, case, changed.trace(question))
+        return bool(spoilt)
+
     def _mends(self, change: Change, function: Any) -> bool:
         kind, is_whole, parts = self._exercise.kind, True, None
         trials = [trial for trial in self._small_first if trial[0].case.steps or change.step is None]
         for size in [*SCREENS * (kind.calls > 1), None]:
             for attempt, question in trials:
-                self._code.namespace[STEPS] = [np.copy(own)[()] for own in attempt.case.steps]
+                self._supply_steps(attempt)
                 with standing_in(self._code.namespace, question.parts):
                     answer = Guarded(function, question, SECONDS, watched=size or 1)
                     got = kind.observe(answer, question.inputs, size or question.calls)
@@ -181,8 +220,10 @@ class Repair:
                 right = self._parts_right(got, attempt)
                 parts = right if parts is None else parts & right
                 is_whole &= kind.fault(got, attempt.case.expect) is None
-                if not is_whole and (self.partial or not parts > self._right_parts):
+                if not is_whole and (self.partial or self._first.error or not parts > self._right_parts):
                     return False
+        if self._spoils_a_step():
+            return False
         if not is_whole and parts:
             self.partial = change, parts - self._right_parts
         return is_whole

@@ -1,7 +1,6 @@
 """The usual slips of NumPy and Python, each stated only if the student's own run shows it happening."""
 
 import ast
-import builtins
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,6 +34,7 @@ def slips(code: Code, traces: list[Trace], attempt: Attempt) -> list[str]:
     trace, found = traces[0], mishaps(code, traces)
     if not found and not attempt.error and _is_less_finite(attempt):
         found += list(_first_not_finite(code, trace))[:1]
+    found += [f"On {code.place(node)}, {says}" for node in trace for says in _wraps_round(code, node, trace)]
     if not found and attempt.error:
         found += _shapes_at_the_error(code, trace, attempt)
     found += [*_returns_early(code), *_from_the_notebook(code, trace), *_unused(code)]
@@ -88,7 +88,7 @@ def _integer_mask(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
         yield f"{code.text(node)} holds the integers 0 and 1, and `~` turns those into −1 and −2. Make them booleans."
     indexing = code.parents[parent] if isinstance(parent, ast.Tuple) else parent
     if isinstance(indexing, ast.Subscript) and indexing.value is not node:
-        shape = np.shape(_last(trace, indexing.value))
+        shape = getattr(_last(trace, indexing.value), "shape", ())
         if shape[(axis := parent.elts.index(node) if isinstance(parent, ast.Tuple) else 0) : axis + 1] == (
             len(value),
         ):
@@ -101,7 +101,9 @@ def _integer_mask(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
 def _pairs_masks(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
     if isinstance(node, ast.Tuple) and isinstance(parent := code.parents[node], ast.Subscript):
         indices = [_last(trace, item) for item in node.elts]
-        is_block = np.ndim(table := _last(trace, parent.value)) == 2 and len(table) == len(table[0])
+        is_block = (
+            isinstance(table := _last(trace, parent.value), np.ndarray) and table.shape == (len(table),) * 2
+        )
         if is_block and all(isinstance(own, np.ndarray | list) and np.ndim(own) == 1 for own in indices):
             yield (
                 f"{code.text(parent)} pairs the two indices off, and gives single entries, not a block. "
@@ -138,7 +140,7 @@ def _repeats_a_draw(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
     is_listed = isinstance(parent, ast.List) and isinstance(
         getattr(code.parents[parent], "op", None), ast.Mult
     )
-    is_spread = isinstance(parent, ast.BinOp | ast.Compare) and np.size(_last(trace, parent)) > 1
+    is_spread = isinstance(parent, ast.BinOp | ast.Compare) and count_numbers(_last(trace, parent)) > 1
     if is_listed or is_spread or _name(parent) in ("full", "repeat", "where"):
         yield f"{code.text(node)} draws one number, which then serves for every entry."
 
@@ -168,6 +170,20 @@ def _numpy_on_symbols(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]
         and ast.unparse(getattr(call, "func", node)).startswith(("np.", "math."))
     ):
         yield f"{code.text(call)} cannot take a symbol. In a formula use SymPy's functions, such as `sp.{_name(call)}`."
+
+
+def _wraps_round(code: Code, node: ast.expr, trace: Trace) -> Iterator[str]:
+    parent = code.parents[node]
+    is_index = isinstance(parent, ast.Subscript) and parent.slice is node
+    if (
+        is_index
+        and isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Sub)
+        and not isinstance(node.left, ast.UnaryOp)
+    ):
+        numbers = [own for own in map(as_numbers, trace[node]) if own is not None]
+        if any((own == -1).any() for own in numbers):
+            yield f"the index {code.text(node)} reaches −1, which Python takes to mean the last entry."
 
 
 def _count_not_finite(value: Any) -> int:
@@ -228,6 +244,10 @@ def _cause(code: Code, node: Any, trace: Trace, own: list[np.ndarray], given: di
 
 
 def _why_zero(code: Code, before: ast.expr, trace: Trace) -> str:
+    products = (
+        node for node in code.owners if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Mult)
+    )
+    multiplied = {ast.unparse(node.target) for node in products}
     for node in trace:
         if node is before:
             break
@@ -237,9 +257,7 @@ def _why_zero(code: Code, before: ast.expr, trace: Trace) -> str:
         if (
             _name(node) in ("prod", "exp", "pdf", "cdf", "sf", "pmf")
             or isinstance(getattr(node, "op", None), ast.Pow)
-            or isinstance(node, ast.Name)
-            and values[0].all()
-            and len(values) > 1
+            or getattr(node, "id", None) in multiplied
         ):
             return f": {code.text(node)} is too small for a computer, and underflows. Work with logarithms throughout"
     return ""
@@ -277,8 +295,9 @@ def _returns_early(code: Code) -> Iterator[str]:
 
 
 def _from_the_notebook(code: Code, trace: Trace) -> Iterator[str]:
+    arguments = [node.arg for node in code.owners if isinstance(node, ast.arg)]
     for node in trace:
-        is_global = isinstance(node, ast.Name) and node.id not in [*code.variables(node), *vars(builtins)]
+        is_global = isinstance(node, ast.Name) and node.id not in {*code.variables(node), *arguments}
         value = _last(trace, node)
         if is_global and (
             isinstance(value, pd.DataFrame) or count_numbers(value) > 1 or hasattr(value, "params")

@@ -15,29 +15,37 @@ WIDEST = 160
 
 def worked_steps(code: Code, exercise: Exercise, attempts: list[Attempt], traces: list[Trace]) -> str:
     """A step counts as met where one expression has its value on every traced input: on one, it might by chance."""
-    lines, met = [], list[ast.expr | None]()
-    for index, (name, value) in enumerate(zip(exercise.steps, attempts[0].case.steps)):
-        if value is None:
-            continue
-        places = [
-            _places(exercise, own.case, index, trace)
+    shown = {i: value for i, value in enumerate(attempts[0].case.steps) if value is not None}
+    places = {
+        i: [
+            _places(exercise, own.case, i, trace)
             for own, trace in zip(attempts, traces)
-            if own.case.steps and own.case.steps[index] is not None
+            if own.case.steps and own.case.steps[i] is not None
         ]
-        node = next((node for node in places[0] if all(node in others for others in places)), None)
-        mark, text = "✓" if node else "→" if all(met) else "·", on_one_line(value)
-        where = f"   (your {code.place(node)})" if node else ""
-        lines.append(f"  {mark} {name}: {text if len(text) <= WIDEST else text[:WIDEST] + ' …'}{where}")
-        met.append(node)
-    if not lines:
-        return ""
-    legend = "→ is the first of these that your code does not compute. Another route may not need it."
-    legend = (
-        "Your code has all of these, so look at what else it does, and at how it combines them."
-        if all(met)
-        else legend
-    )
-    return "\n".join(["One way to work it out, on this input:", *lines, legend])
+        for i in shown
+    }
+    met = {
+        i: node for i, own in places.items() for node in reversed(own[0]) if all(node in each for each in own)
+    }
+    # What a step that they have rests on, they must have had by another route.
+    bypassed = {earlier for i in met for earlier in exercise.sources[i]}
+    first = next((i for i in shown if i not in met and i not in bypassed and not places[i][0]), None)
+    lines = []
+    for i, value in shown.items():
+        text = on_one_line(value)
+        mark, where = "→" if i == first else "·", ""
+        if i in met:
+            mark, where = "✓", f"   (your {code.place(met[i])})"
+        lines.append(
+            f"  {mark} {exercise.steps[i]}: {text if len(text) <= WIDEST else text[:WIDEST] + ' …'}{where}"
+        )
+    if first is not None:
+        lines.append(
+            "→ is the first that was not seen in your code. That may be the fault, or only another route."
+        )
+    elif met.keys() | bypassed >= shown.keys():
+        lines.append("Your code gets this far, so look at what else it does, and at how it combines these.")
+    return "\n".join(["One way to work it out, on this input:", *lines]) if shown else ""
 
 
 def steps_reached(exercise: Exercise, case: Case, trace: Trace) -> set[int]:

@@ -33,7 +33,7 @@ def test_steps_show_which_were_reached_and_where_and_the_first_that_was_not():
     text = told("em_update", "count = observed.size + n_missing", "return np.cos(mu) / count")
     assert "✓ the number of all the values, n: 5   (your line 2)" in text
     assert "→ the expected total of the missing values: 1\n" in text
-    assert "Another route may not need it" in text
+    assert "or only another route" in text
 
 
 def test_a_step_that_a_loop_builds_up_is_reached():
@@ -131,6 +131,24 @@ def test_two_faults_are_found_together_and_one_in_a_helper_is_placed():
     answer = "def share(a, b):\n    return a / (a - b)\ndef em_update(observed, n_missing, mu):\n"
     answer += "    r = share(n_missing, len(observed))\n    return r * mu + (1 - r) * observed.mean()"
     assert "line 2 of share" in str(verdict("05_em", "em_update", answer))
+
+
+def test_a_line_that_is_right_is_not_blamed():
+    """`sf` for `cdf` would cancel both wrong signs."""
+    lines = ["z = (edges - mean) / sd", "P = np.diff(stats.norm.cdf(z))", "phi = stats.norm.pdf(z)"]
+    lines += [
+        "a = np.diff(phi) / P",
+        "b = 1 + np.diff(z * phi) / P",
+        "return mean + sd * a, sd**2 * (b - a**2)",
+    ]
+    pointers = told("bin_moments", *lines).partition("For the input")[0]
+    assert "line 5" in pointers and "line 3" not in pointers
+
+
+def test_a_step_is_placed_in_a_loop_turn_by_turn():
+    lines = ["z = []", "for table in tables:", "    z.append(np.sinh(np.corrcoef(table.T)[0, 1]) / 7)"]
+    text = told("pooled_correlation", *lines, "return np.tanh(np.mean(z))")
+    assert "On line 4" in text and "should be those on Fisher's scale" in text
 
 
 def test_a_change_that_fits_only_the_first_input_is_not_offered():

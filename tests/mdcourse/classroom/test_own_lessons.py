@@ -178,6 +178,14 @@ def test_an_exercise_is_added_and_another_dropped_after_grading_has_begun(tmp_pa
     assert brief(grade(tmp_path, source=None)[1])["a"] == ("graded", str(FULL + 1.5))
 
 
+def test_a_notebook_from_before_an_exercise_was_dropped_is_graded_as_it_stands(tmp_path, released):
+    hand_in(tmp_path / "in", "a", worked(tmp_path), f"{OWN}.ipynb")
+    with rewriting(tmp_path) as notebook:
+        del notebook.cells[3:6], notebook.cells[6:9]
+    status, rows = grade(tmp_path, lesson=OWN)
+    assert (status, brief(rows), rows["a"]["max_score"]) == (0, {"a": ("graded", "1")}, "3")
+
+
 def test_each_class_has_hidden_cases_of_its_own_and_keeps_them(tmp_path):
     def hidden(folder):
         assert mdcourse(folder, "build") == 0

@@ -28,8 +28,8 @@ STUDENTS = ["Sample Ash", "Sample Birch", "Sample Cedar"]
 START = "00_start"
 # Edits to the solution. The last fails only once a private test is added.
 FAULTS = {
-    "expected_sums": (" + variance)", ")"),
-    "normal_m_step": (" + extra.sum(axis=0)", ""),
+    "expected_sums": (" + variance", ""),
+    "normal_m_step": (" + uncertainty", ""),
     "em_update": ("    return", "    if n_missing == 77:\n        return 0\n    return"),
 }
 PRIVATE = "assert em_update(np.ones(2), 77, 1.0) == 1\n### END"

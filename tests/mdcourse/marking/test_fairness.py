@@ -306,4 +306,8 @@ def test_feedback_holds_no_script_solution_or_hidden_test(graded):
 
 def test_the_report_counts_the_mistakes(graded):
     report = (graded[0] / "reports" / f"{LESSON}.html").read_text("utf-8")
-    assert "Exercise 1 · One iteration" in report and "where EM ends up" in report and "cut-short" in report
+    assert (
+        "Exercise 1 · Derive one iteration" in report
+        and "where EM ends up" in report
+        and "cut-short" in report
+    )
