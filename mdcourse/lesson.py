@@ -14,8 +14,8 @@ from mdcourse.errors import CourseError
 
 
 def bare_line(line: str) -> str:
-    """Without an image's address, which some editors rewrite."""
-    return re.sub(r"\]\(attachment:[^)]*\)", "]()", line).strip()
+    """Without an image's address, which some editors rewrite, or the packed checks."""
+    return re.sub(r"(\]\()attachment:[^)]*|(check.loaded\()[^)]*", r"\1\2", line).strip()
 
 
 def lines_of(notebook: NotebookNode) -> set[str]:

@@ -21,7 +21,7 @@ from mdcourse.errors import CourseError
 
 # In a lesson's namespace: the secret from which a class draws its hidden cases, and all that has been defined.
 SEED, DEFINED = "_mdcourse_seed", "_mdcourse_defined"
-LARGEST_WORKED = 150  # numbers in a case whose steps are shown
+LARGEST_WORKED = 150  # numbers in a case or a step that a student could follow
 LARGEST_CASE = 200_000
 TABULATED_CALLS = 20_000
 MISTAKEN_SECONDS = 1
@@ -70,8 +70,9 @@ def exercise(
         made = Exercise(name, kind or usual, [], list(source.steps), source.sources(), [], may_use_mdlib)
         if not (another_way or law or cases[0].expect is not None or isinstance(made.kind, Plot)):
             raise CourseError(
-                "Nothing vouches for the solution. Give it another_way=…, or its first Case an expect=…."
+                "Nothing vouches for the solution. Give another_way=… or law=…, or the first Case an expect=…."
             )
+        _check_names(made.kind, source.arguments)
         made.mistakes = [mistake.message for mistake in mistakes for _ in mistake.edits]
         maker = CaseMaker(made, source, law, another_way, mistakes)
         count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
@@ -96,6 +97,16 @@ def exercise(
         sep="\n",
         flush=True,
     )
+
+
+def _check_names(kind: Value, arguments: list[str]) -> None:
+    for option, allowed in {"returns": kind.returns, "up_to": arguments, "finals": kind.returns}.items():
+        names = getattr(kind, option, ())
+        if isinstance(names, str) or not set(names) <= set(allowed):
+            among = f", among {list(allowed)}" * (option != "returns")
+            raise CourseError(f'{option}= takes a tuple of names{among}. One name is written ("name",).')
+    if getattr(kind, "climbs", "") not in ("", *kind.returns):
+        raise CourseError(f"climbs= must be one of {list(kind.returns)}.")
 
 
 def _size(case: Case) -> int:
@@ -142,8 +153,12 @@ class CaseMaker:
         try:
             self._add_expectation(case, given.expect)
         except CheckFailed as failure:
-            raise CourseError(f"{failure.diagnosis}\n{failure.details}\nThe input was\n{case}") from None
-        case.steps = self._solution.step_values(self._made.question(case)) if size <= LARGEST_WORKED else []
+            advice = " Put any helper in the set-up cell." * ("NameError" in failure.diagnosis)
+            raise CourseError(
+                f"{failure.diagnosis}{advice}\n{failure.details}\nThe input was\n{case}"
+            ) from None
+        steps = self._solution.step_values(self._made.question(case))
+        case.steps = [step if np.size(step) <= LARGEST_WORKED else None for step in steps]
         self._add_mistakes(case)
         return decode(encode(case))
 
@@ -161,7 +176,7 @@ class CaseMaker:
         if breach:
             raise CheckFailed(name, f"The solution breaks a rule. {breach}")
         if stated is not None and (fault := kind.fault(got, stated)):
-            said = f"The solution does not give what the Case expects. {fault}"
+            said = f"The solution does not give what the Case expects, to seven digits. {fault}"
             raise CheckFailed(name, said, kind.evidence(got, stated, case.inputs))
         if case.expect is None and (as_numbers(got) is not None or not is_tabulated):
             case.expect = kind.expectation(got)

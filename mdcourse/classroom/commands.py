@@ -13,7 +13,7 @@ from mdcourse.classroom.enrolment import Roster, keep_roster, load_rosters
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.gradebook import connected
 from mdcourse.classroom.identity import Student
-from mdcourse.classroom.lessons import lesson_to_recognise
+from mdcourse.classroom.lessons import lesson_to_recognise, require_graded_lessons
 from mdcourse.classroom.migration import migrate
 from mdcourse.classroom.standing import GRADED
 from mdcourse.classroom.summary import attempt_lines, change_lines, lesson_lines, question_lines, say
@@ -32,6 +32,7 @@ LATEST = "latest"
 @contextlib.contextmanager
 def opened(folder: ClassFolder, sandbox: Sandbox) -> Iterator[tuple[Decisions, Callable[[], Term]]]:
     with folder.opened():
+        require_graded_lessons(folder)
         migrate(folder)
         decisions = Decisions.load(folder)
         decisions.save(folder)

@@ -44,8 +44,21 @@ def lesson_to_recognise(name: str, folder: ClassFolder) -> Lesson:
         return bundled_lesson(name)
     solution = label(read_notebook(path := folder.notebook("solutions", "", name)))
     if faults := list(solution_faults(solution)):
-        raise CourseError(f"{path} cannot be released: {'; '.join(faults)}")
+        raise CourseError(f"{path} has a fault: {'; '.join(faults)}")
     return Lesson(name, solution, solution)
+
+
+def is_at_hand(name: str, folder: ClassFolder) -> bool:
+    return name in bundled_names() or folder.notebook("solutions", "", name).exists()
+
+
+def require_graded_lessons(folder: ClassFolder) -> None:
+    for name in sorted({record.parent.name for record in folder.root.glob("attempts/*/*.json")} - {"files"}):
+        if not is_at_hand(name, folder):
+            raise CourseError(
+                f"{folder.notebook('solutions', '', name)} is missing, but work was handed in for it. Nothing was "
+                f"changed. Put it back under that name. Or, to drop its grades too, move attempts/{name}/ away."
+            )
 
 
 def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, seed: str) -> Lesson:
@@ -54,10 +67,6 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
     if not NAME.fullmatch(name):
         raise CourseError(f"Rename {source.parent} and its notebook: use 3 to 60 letters, digits, _ or -.")
     if not source.exists():
-        if name not in bundled_names():
-            raise CourseError(
-                f"{source} is missing, and students have been graded on it. Restore it from a backup."
-            )
         write_whole(source, _bundled("solutions", name).read_bytes())
     files, earlier = data_files(source.parent), source.with_name(".retired.json")
     stamp = (

@@ -11,7 +11,7 @@ from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.gradebook import Sheet
 from mdcourse.classroom.hand_marks import score_of
 from mdcourse.classroom.identity import Identities, Student
-from mdcourse.classroom.lessons import class_lesson
+from mdcourse.classroom.lessons import class_lesson, is_at_hand
 from mdcourse.classroom.pages import marking_pages_renewed, remove_pages, write_feedback, write_report
 from mdcourse.classroom.results import results_for
 from mdcourse.classroom.standing import Standing, changed_scores, csv_row, grades_csv
@@ -36,6 +36,7 @@ class Term:
         give_ids(self.students, decisions.ids)
         decisions.save(folder)
         entered = [lesson for (lesson,) in database.execute("SELECT DISTINCT lesson FROM mdcourse_shown")]
+        entered = [lesson for lesson in entered if is_at_hand(lesson, folder)]
         self.lessons = sorted({*entered, *(upload.lesson for upload in self.uploads)})
         self.n_run: dict[str, int] = {}
         self.changes: list[tuple[str, str, str, str]] = []

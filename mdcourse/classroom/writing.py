@@ -6,7 +6,9 @@ from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.lessons import DATA, data_files
 from mdcourse.classroom.summary import change_lines, say
 from mdcourse.errors import CourseError
+from mdcourse.lesson import Lesson
 from mdcourse.paths import PACKAGE, bundled
+from mdcourse.release.lint import HEADING
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import write_whole
 
@@ -50,6 +52,7 @@ def build(folder: ClassFolder, sandbox: Sandbox) -> int:
                 f"{folder.given / 'course' / lesson.name}: {len(lesson.tests)} exercises and {len(lesson.written)} "
                 f"written, for {sum(lesson.points.values()):g} points; the notebook{files}."
             )
+            lines += _points_at_odds(lesson)
         if term.lessons:
             term.update()
     strays = [
@@ -69,3 +72,13 @@ def build(folder: ClassFolder, sandbox: Sandbox) -> int:
         ]
     )
     return 0
+
+
+def _points_at_odds(lesson: Lesson) -> list[str]:
+    headings = {name: HEADING.match(f"### {text}") for name, text in lesson.statements.items()}
+    return [
+        f"  “{lesson.title(name)}” is headed {found[2]} points, but is worth the {worth:g} of its nbgrader settings. "
+        "Change the heading, or those, in JupyterLab's Create Assignment panel."
+        for name, found in headings.items()
+        if found and float(found[2]) != (worth := lesson.points[lesson.cell_ids[name]])
+    ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mdcourse.cells import VISIBLE_CHECK
 from mdcourse.intake.notebook import Cell
-from mdcourse.lesson import Lesson
+from mdcourse.lesson import Lesson, bare_line
 
 UNTOUCHED = re.compile(r'"""\s+# YOUR CODE HERE\s+raise NotImplementedError\(\)\s*$')
 # An indented `return` outside any function cannot be scratch work: it is the rest of the function above.
@@ -77,6 +77,10 @@ def steps_of(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -> 
     for i, cell in enumerate(cells):
         owner, text = next((name for name, found in homes.items() if i in found), ""), cell.source.strip()
         if cell.is_code and text not in ("", lesson.setup) and not VISIBLE_CHECK.fullmatch(text):
-            steps.append(Step(cell.source, owner, not owner and text in lesson.given_text))
+            # An earlier release's set-up must not undo what the instructor has since mended in it.
+            is_old_setup = (
+                cell.mark == "setup" and set(map(bare_line, text.splitlines())) <= lesson.given_lines
+            )
+            steps.append(Step(cell.source, owner, not owner and (text in lesson.given_text or is_old_setup)))
         steps += [Step(None, name) for name in due.get(i, [])]
     return steps

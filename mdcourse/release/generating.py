@@ -31,12 +31,16 @@ def release_of(path: Path, seed: str = "", is_carried: bool = False) -> Release:
     try:
         if faults := list(solution_faults(solution)):
             raise CourseError(";\n  ".join(faults))
+        if is_carried and any(f"{path.parent}/" in cell.source for cell in solution.cells):
+            raise CourseError(
+                f"it names {path.parent}, which students do not have. Write data/ and the file's name"
+            )
         checks = compiled(solution, path.parent, seed, is_carried)
         content = generate(path.stem, checks.notebook)
         if found := list(leaks(nbformat.reads(content.decode(), as_version=4), solution)):
             raise CourseError("its student version would give away, at " + ";\n  ".join(found))
     except CourseError as error:
-        raise CourseError(f"{path} cannot be released: {error}") from error
+        raise CourseError(f"{path} has a fault: {error}") from error
     return Release(checks, content)
 
 

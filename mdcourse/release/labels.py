@@ -1,35 +1,48 @@
-"""nbgrader's settings for an exercise's two cells, read from their text, so that cells may be typed or copied."""
+"""nbgrader's settings for the graded cells, read from their text, so that cells may be typed or copied."""
 
 import re
 
 from nbformat import NotebookNode
 
-from mdcourse.cells import grade_id
-from mdcourse.release.lint import HIDDEN, SOLUTION
+from mdcourse.cells import grade_id, is_written
+from mdcourse.release.lint import HEADING, HIDDEN, SCHEME, SOLUTION
+from mdcourse.storage import slug
 
 FUNCTION = re.compile(r"^def (\w+)\(", re.MULTILINE)
-POINTS = re.compile(r"^### .*\((\d+(?:\.\d+)?) points?\)", re.MULTILINE)
 
 
 def label(notebook: NotebookNode) -> NotebookNode:
-    """Cells that already have settings of their own are left alone. The rest take their points from the heading."""
-    for statement, answer, test in zip(notebook.cells, notebook.cells[1:], notebook.cells[2:]):
-        is_pair = answer.cell_type == test.cell_type == "code" and SOLUTION[0] in answer.source
-        if not (is_pair and HIDDEN[0] in test.source and (function := FUNCTION.search(answer.source))):
-            continue
-        name, common = function[1], {"schema_version": 3, "task": False}
-        is_own = grade_id(answer) == name and "points" in test.metadata.get("nbgrader", {})
-        points = (
-            [test.metadata.nbgrader.points] if is_own else list(map(float, POINTS.findall(statement.source)))
-        )
-        if points and not (is_own and grade_id(test) == f"{name}_test"):
-            answer.metadata.nbgrader = NotebookNode(
-                common, grade_id=name, solution=True, grade=False, locked=False
-            )
-            test.metadata.nbgrader = NotebookNode(
-                common, grade_id=f"{name}_test", solution=False, grade=True, locked=True, points=points[-1]
-            )
-        if points:
-            # Or Run All would stop at an exercise that is not yet done.
-            test.metadata.tags = list(dict.fromkeys([*test.metadata.get("tags", []), "raises-exception"]))
+    """Cells that already have settings of their own keep their points. The rest take them from the heading."""
+    cells = notebook.cells
+    for statement, answer, test in zip(cells, cells[1:], [*cells[2:], None]):
+        title, points = ([("", "")] + HEADING.findall(statement.source))[-1]
+        if (
+            answer.cell_type == "markdown"
+            and SCHEME[0] in answer.source
+            and points
+            and not is_written(answer)
+        ):
+            _set(answer, slug(title).lower(), solution=True, grade=True, points=float(points))
+        elif test and answer.cell_type == test.cell_type == "code" and HIDDEN[0] in test.source:
+            _label_exercise(answer, test, points)
     return notebook
+
+
+def _label_exercise(answer: NotebookNode, test: NotebookNode, stated: str) -> None:
+    if not (SOLUTION[0] in answer.source and (function := FUNCTION.search(answer.source))):
+        return
+    own = test.metadata.get("nbgrader", {}).get("points") if grade_id(answer) == function[1] else None
+    if own is None and not stated:
+        return
+    if own is None or grade_id(test) != f"{function[1]}_test":
+        _set(answer, function[1], solution=True)
+        _set(
+            test, f"{function[1]}_test", grade=True, locked=True, points=float(stated) if own is None else own
+        )
+    # Or Run All would stop at an exercise that is not yet done.
+    test.metadata.tags = list(dict.fromkeys([*test.metadata.get("tags", []), "raises-exception"]))
+
+
+def _set(cell: NotebookNode, name: str, **settings: object) -> None:
+    usual = {"schema_version": 3, "task": False, "solution": False, "grade": False, "locked": False}
+    cell.metadata.nbgrader = NotebookNode(usual, grade_id=name, **settings)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_raw_cell
 
 from mdcourse.cells import (
     PLACEHOLDER,
@@ -14,6 +15,7 @@ from mdcourse.cells import (
     images,
     is_answer,
     is_cover,
+    is_solution,
     is_test,
     is_written,
 )
@@ -21,6 +23,7 @@ from mdcourse.cells import (
 SOLUTION = ["### BEGIN SOLUTION", "### END SOLUTION"]
 HIDDEN = ["### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"]
 SCHEME = ["=== BEGIN MARK SCHEME ===", "=== END MARK SCHEME ==="]
+HEADING = re.compile(r"^### (.*)\((\d+(?:\.\d+)?) (?:point|pt|mark)s?\)", re.MULTILINE)
 STUB = "raise NotImplementedError()"
 
 
@@ -41,32 +44,38 @@ def between(cell: NotebookNode, markers: list[str]) -> str:
 
 
 def solution_faults(notebook: NotebookNode) -> Iterator[str]:
-    """Check the markers, and that each answer is followed by its test."""
-    cells, ids = notebook.cells, list(map(grade_id, notebook.cells))
-    if "setup" not in ids:
+    cells = notebook.cells
+    if "setup" not in map(grade_id, cells):
         yield "it needs a read-only cell with the nbgrader id setup, as `mdcourse new` makes"
-    for number, cell in enumerate(cells, start=1):
-        wanted = (
-            SOLUTION if is_answer(cell) else HIDDEN if is_test(cell) else SCHEME if is_written(cell) else []
+    for index, cell in enumerate(cells):
+        opening = next(
+            (line for line in cell.source.splitlines() if line and not _resembles_marker(line)), ""
         )
-        found = [line.strip() for line in cell.source.splitlines() if _resembles_marker(line)]
-        if found == SOLUTION and not wanted:
-            yield (
-                f"cell {number}: a solution needs a statement above it, headed like `### Title (2 points)`, and below "
-                f"it a test cell with the markers {HIDDEN}"
-            )
-        elif found != wanted:
-            yield f"cell {number}: its nbgrader type calls for the markers {wanted}, but it has {found}"
-        if grade_id(cell) and grade_id(cell) in ids[: number - 1]:
-            yield f"cell {number}: {grade_id(cell)} is there twice. Give the copy a name of its own"
-        if (is_answer(cell) or is_written(cell)) and not re.search(r"(?m)^### \S", cells[number - 2].source):
-            yield f"cell {number}: the cell above it must state the task, under a heading that begins with ###"
-        if is_test(cell) and f'check("{ids[number - 2]}")' not in cell.source:
-            yield f'cell {number}: it must call check("{ids[number - 2]}"), outside the markers'
-        if is_answer(cell) != (number < len(cells) and is_test(cells[number])):
-            yield f"cell {number}: an autograded answer and its test cell must come as a pair"
-        if is_cover(cell) and not (cell.source.startswith("#") and len(images(cell)) == 1):
-            yield f"cell {number}: a cover needs a first-line comment describing it, and one stored figure"
+        yield from (f"cell {index + 1} (“{opening[:40]}”): {fault}" for fault in _cell_faults(cells, index))
+
+
+def _cell_faults(cells: list[NotebookNode], index: int) -> Iterator[str]:
+    """Check the markers, and that each task, answer and test is where it belongs."""
+    above, cell, below = cells[index - 1], cells[index], [*cells, new_raw_cell()][index + 1]
+    wanted = SOLUTION if is_answer(cell) else HIDDEN if is_test(cell) else SCHEME if is_written(cell) else []
+    found = [line.strip() for line in cell.source.splitlines() if _resembles_marker(line)]
+    if found in (SOLUTION, SCHEME) and not wanted:
+        test = f", and below it a test cell with the markers {HIDDEN}" * (found == SOLUTION)
+        yield f"an answer needs its task above it, headed like `### Title (2 points)`{test}"
+    elif found != wanted and not (found == HIDDEN and SOLUTION[0] in above.source):
+        yield f"it should have the markers {wanted}, but it has {found}"
+    if grade_id(cell) and grade_id(cell) in map(grade_id, cells[:index]):
+        yield f"{grade_id(cell)} is there twice. Give the copy a name of its own"
+    if is_solution(cell) and not re.search(r"(?m)^### \S", above.source):
+        yield "the cell above it must state the task, under a heading that begins with ###"
+    if cell.cell_type == "markdown" and HEADING.search(cell.source) and not is_solution(below):
+        yield f"it promises points, so the next cell must be an answer, with the markers {SOLUTION} or {SCHEME}"
+    if is_test(cell) and f'check("{grade_id(above)}")' not in cell.source:
+        yield f'it must call check("{grade_id(above)}"), outside the markers'
+    if is_answer(cell) != is_test(below):
+        yield "an autograded answer and its test cell must come as a pair"
+    if is_cover(cell) and not (cell.source.startswith("#") and len(images(cell)) == 1):
+        yield "a cover needs a first-line comment describing it, and one stored figure"
 
 
 def leaks(released: NotebookNode, solution: NotebookNode) -> Iterator[str]:

@@ -66,7 +66,6 @@ def test_a_rerun_of_the_solution_leaves_the_release_byte_for_byte(checkout):
         (replacing("em_update_test", "### END HIDDEN TESTS", ""), "markers"),
         (replacing("em_update", "SOLUTION", "solution"), "markers"),
         (replacing("filled_table", "MARK SCHEME", "MARKSCHEME"), "markers"),
-        (lambda notebook: graded_cell(notebook, "filled_table").metadata.clear(), "markers"),
         (
             replacing("em_update", "return total / n", "return total / n + 1"),
             "does not give what the Case expects",

@@ -19,7 +19,7 @@ from mdcourse.checking.diagnosis.steps import worked_steps
 from mdcourse.checking.exercise import Exercise
 from mdcourse.checking.judging import attempts_at, wrong_among
 
-SECONDS = 1.2  # for the search, which leaves the whole check under two
+SECONDS = 1.1  # for the search, which leaves the whole check under two
 MOST_TRACED = 4
 
 

@@ -25,6 +25,8 @@ def run_apart(work: Callable[[], Sequence[str]]) -> Sequence[str]:
         if child == 0:
             try:
                 _limit_memory()
+                for stream in (1, 2):  # LAPACK's complaints about changed code would show in the notebook
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
                 with open(writer, "w") as answer:
                     json.dump(work(), answer)
             finally:

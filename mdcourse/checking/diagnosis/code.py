@@ -177,5 +177,7 @@ def _cloned(tree: Any, finish: Callable[[Any, Any], Any] = lambda node, twin: tw
     if not isinstance(tree, ast.AST):
         return tree
     twin = ast.AST.__new__(type(tree))
-    vars(twin).update({field: _cloned(value, finish) for field, value in vars(tree).items()})
+    # Not `vars`: IPython's tracebacks hang attributes of their own on nodes that all trees share.
+    fields = (field for field in tree._fields + tree._attributes if hasattr(tree, field))
+    vars(twin).update({field: _cloned(getattr(tree, field), finish) for field in fields})
     return finish(tree, twin)

@@ -17,27 +17,25 @@ FEWEST_WAYS = 50
 
 
 def contrasts(attempts: list[Attempt]) -> Iterator[str]:
-    failing = [attempt for attempt in attempts if attempt.fault]
+    is_right, tried = (
+        [not attempt.fault for attempt in attempts],
+        f"the {len(attempts)} inputs that were tried",
+    )
     results = {on_one_line(attempt.got) for attempt in attempts}
-    if (
-        len(results) == 1
-        and len(attempts) > 3
-        and not any(own.error for own in attempts)
-        and "nan" not in str(results)
-    ):
-        yield f"Your function returns {results.pop()} whatever the input."
-    elif len(failing) < len(attempts) and not failing[0].case.about:
+    if len(results) == 1 and len(attempts) > 3 and not attempts[0].error and "nan" not in str(results):
+        yield f"Your function returns {results.pop()} on all of {tried}."
+    elif any(is_right) and not attempts[0].case.about:
         facts = [_facts(attempt.case) for attempt in attempts]
-        is_telling = comb(len(attempts), len(failing)) >= FEWEST_WAYS
+        is_telling = comb(len(attempts), sum(is_right)) >= FEWEST_WAYS
         for fact in dict.fromkeys(fact for own in facts for fact in own):
             holds = [fact in own for own in facts]
-            if (is_telling or fact.endswith((" is 0", " is 1"))) and len(set(holds)) > 1:
-                if holds == [not attempt.fault for attempt in attempts]:
-                    yield f"Your function is right only where {fact}."
-                    return
-                if is_telling and holds == [bool(attempt.fault) for attempt in attempts]:
-                    yield f"Your function goes wrong exactly where {fact}."
-                    return
+            # A count of 0 or 1 hides so many mistakes that one such input is telling.
+            if holds == is_right and (is_telling or fact.endswith((" is 0", " is 1"))):
+                yield f"Of {tried}, your function is right on just those where {fact}."
+                return
+            if is_telling and holds == [not own for own in is_right]:
+                yield f"Of {tried}, your function is wrong on just those where {fact}."
+                return
 
 
 def _facts(case: Case) -> list[str]:
@@ -46,14 +44,11 @@ def _facts(case: Case) -> list[str]:
         if (numbers := as_numbers(value)) is None:
             facts += [f"`{name}` is {_kind_of(value)}", f"`{name}` is {value!r}"[:100]]
         elif numbers.ndim == 0:
-            facts += [f"`{name}` is {numbers:g}", *[f"`{name}` is negative"] * bool(numbers < 0)]
+            facts += [f"`{name}` is {value}", *[f"`{name}` is negative"] * bool(numbers < 0)]
         else:
             tests = {"holds NaN": np.isnan, "holds an infinity": np.isinf, "holds a 0": lambda own: own == 0}
             facts += [f"`{name}` {what}" for what, test in tests.items() if test(numbers).any()]  # type: ignore[operator]
             facts += [f"`{name}` is square"] * (numbers.ndim == 2 and len(numbers) == len(numbers.T))
-            facts += [f"the number of NaNs in `{name}` is {np.isnan(numbers).sum()}"] * bool(
-                np.isnan(numbers).any()
-            )
     return facts + [f"the right answer is {case.expect}"] * isinstance(case.expect, str | bool)
 
 

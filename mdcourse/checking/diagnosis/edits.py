@@ -58,6 +58,7 @@ FAMILIES = {
     "zeros ones": "its starting value",
 }
 AXIS, DIVISOR = "which axis it works along", "what it divides by, n or n − 1"
+COUNT = "what it counts: the rows, or all the cells"
 REDUCTIONS = "sum mean prod max min any all std var nansum nanmean nanstd nanvar argmax argmin argsort sort"
 # The functions, their keyword, its values to try, and the nudge.
 KEYWORDS: list[tuple[str, str, tuple[Any, ...], str]] = [
@@ -73,6 +74,7 @@ KEYWORDS: list[tuple[str, str, tuple[Any, ...], str]] = [
     ("searchsorted", "side", ("left", "right"), "what happens to a value that is exactly on an edge"),
     ("digitize cut", "right", (True, False), "what happens to a value that is exactly on an edge"),
     ("ttest_ind", "equal_var", (False,), "what it assumes of the variances"),
+    ("isclose allclose", "rtol", (0,), "the relative tolerance that it has by default"),
     ("dropna", "how", ("any",), "“some” against “every”"),
 ]
 
@@ -126,6 +128,8 @@ def alterations(node: ast.AST, code: Code) -> Iterator[Edit]:
         first, *_, last = node.body
         for block in ([_with(node, body=node.body[:-1]), last], [first, _with(node, body=node.body[1:])]):
             yield ast.If(ast.Constant(True), block, []), "which lines belong inside this loop"
+    elif isinstance(node, ast.Attribute) and node.attr == "size":
+        yield filled("len(_)", node.value), COUNT
     elif isinstance(node, ast.IfExp):
         yield _with(node, body=node.orelse, orelse=node.body), "which case is which"
     elif isinstance(node, ast.Assign | ast.AugAssign):
@@ -200,9 +204,9 @@ def _other_numbers(node: Any, code: Code) -> Iterator[Edit]:
     others = (
         [not value] if isinstance(value, bool) else [value + 1, value - 1, 2 * value, value / 2, 0, 1, 1.96]
     )
-    yield from ((ast.Constant(own), nudge) for own in dict.fromkeys(others) if own != value)
     if 0 < value <= 0.01:
-        yield ast.Constant(1e-11), "whether it is small enough"
+        others, nudge = [1e-11, 1e-9, 0], "how small a tolerance is needed"
+    yield from ((ast.Constant(own), nudge) for own in dict.fromkeys(others) if own != value)
     for name in code.variables(node):
         yield filled(name), "whether this number is the same for every input"
 
@@ -220,6 +224,8 @@ def _other_calls(node: ast.Call) -> Iterator[Edit]:
                 yield _with(node, func=_with(node.func, **{field: other})), nudge
             if other != name and node.args and field == "id":
                 yield _with(node, func=filled(f"np.{other}")), nudge
+    if name == "size" and node.args:
+        yield filled("len(_)", node.args[0]), COUNT
     if name in ("int", "round") and node.args:
         yield filled("np.ceil(_)", node.args[0]), "which way to round"
     for keyword in node.keywords:

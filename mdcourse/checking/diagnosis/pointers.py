@@ -26,14 +26,19 @@ def repair_pointers(code: Code, exercise: Exercise, trials: list[Trial], deadlin
         outcome = f"your {' and '.join(sorted(parts))} right on every input, though not yet the rest"
     if step:
         yield _about_a_step(step, repair, exercise, trials[0][0].case) + (
-            "" if changes else f" Mending just that makes {outcome}.\n{code.underlined(step.node)}"
+            ""
+            if changes
+            else f" The fault is there or in what goes into it: that value makes {outcome}.\n"
+            + code.underlined(step.node)
         )
     if len(changes) > 1:
         yield f"There are {len(changes)} small changes that, together, make {outcome}."
     for change in changes:
         place = change.code.place(change.node)
         said = f"One is on {place}." if len(changes) > 1 else f"One small change on {place} makes {outcome}."
-        yield f"{said} Think about {change.nudge}.\n{change.code.underlined(change.node)}"
+        if right := repair.step_at(change.node):
+            said = f"On {place} you have {right}, rightly, but its later use is not right."
+        yield f"{said} Look there first. It may be a matter of {change.nudge}.\n{change.code.underlined(change.node)}"
 
 
 def _about_a_step(change: Change, repair: Repair, exercise: Exercise, case: Case) -> str:

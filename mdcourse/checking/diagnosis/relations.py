@@ -107,7 +107,7 @@ class Relation:
             constants = {f"{value:.6g}": value for value in (max(ratio, 1 / ratio, key=abs), gap)}
         known = {id(pair.case): constants | _quantities(self._exercise, pair.case) for pair in self._pairs}
         ways: dict[str, Callable[[Any, Any], Any]] = {
-            "is not the result, but {}": lambda right, quantity: quantity,
+            "is just {}": lambda right, quantity: quantity,
             "is the right value multiplied by {}": np.multiply,
             "is the right value divided by {}": np.divide,
             "is the right value plus {}": np.add,

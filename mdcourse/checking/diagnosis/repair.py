@@ -78,9 +78,13 @@ class Repair:
         nodes = [node for node in nodes if hasattr(node, "lineno")]
         if change := self._first_that_mends(chain(self._alterations(nodes), self._wrappings(nodes))):
             return [change]
-        if several := self._one_step_further(nodes, most):
-            return several
-        return [change] if (change := self._first_that_mends(self._additions(nodes))) else []
+        # One change is likelier than several, but there are so many additions that they get only half the time.
+        halfway = (time.monotonic() + self._deadline) / 2
+        if change := self._first_that_mends(
+            takewhile(lambda _: time.monotonic() < halfway, self._additions(nodes))
+        ):
+            return [change]
+        return self._one_step_further(nodes, most)
 
     def change_behind(self, spoilt: ast.expr) -> Change | None:
         """One that mends this expression: within it, or else in what was worked out before it."""
@@ -104,6 +108,14 @@ class Repair:
             if after._reached > self._reached and (rest := after.changes(most=most - 1)):
                 return [change, *rest]
         return []
+
+    def step_at(self, node: Any) -> str | None:
+        """The step that this expression computes, if any."""
+        is_worked_out = node in self._trace and not isinstance(node, ast.Name | ast.Constant)
+        steps = steps_reached(
+            self._exercise, self._first.case, {node: self._trace[node]} if is_worked_out else {}
+        )
+        return self._exercise.steps[min(steps)] if steps else None
 
     def value_of(self, node: Any, step: Any = None) -> np.ndarray | None:
         """Its last value; or all of them, if it makes this `step` one entry at a time."""
@@ -171,7 +183,12 @@ class Repair:
         for node in nodes:
             for other in [*code.variables(node), *(f"len({name})" for name in arrays)]:
                 for join, what in JOINS.items():
-                    yield Change(code, node, filled(f"_ {join} {other}", node), f"{what} that is missing")
+                    yield Change(
+                        code,
+                        node,
+                        filled(f"_ {join} {other}", node),
+                        f"{what} that is missing, or counted once too often",
+                    )
 
     def _first_that_mends(self, changes: Iterable[Change]) -> Change | None:
         for change in changes:
@@ -195,9 +212,9 @@ class Repair:
         steps = [np.copy(own)[()] for own in attempt.case.steps]
         self._code.namespace.update({STEPS: steps, TURNS: [cycle(np.atleast_1d(own)) for own in steps]})
 
-    def _spoils_a_step(self) -> bool:
+    def _spoils_a_step(self, change: Change) -> bool:
         """Two wrongs can make a right: the change as it stands must not undo what the student had right."""
-        spoilt = self._reached
+        spoilt = self._reached - set([] if change.nudge else self._exercise.sources[change.step or 0])
         for attempt, question in self._trials[:2]:
             self._supply_steps(attempt)
             case, changed = attempt.case, self._code.copy()
@@ -207,7 +224,11 @@ class Repair:
 
     def _mends(self, change: Change, function: Any) -> bool:
         kind, is_whole, parts = self._exercise.kind, True, None
-        trials = [trial for trial in self._small_first if trial[0].case.steps or change.step is None]
+        trials = [
+            trial
+            for trial in self._small_first
+            if change.step is None or trial[0].case.steps[change.step] is not None
+        ]
         for size in [*SCREENS * (kind.calls > 1), None]:
             for attempt, question in trials:
                 self._supply_steps(attempt)
@@ -222,7 +243,7 @@ class Repair:
                 is_whole &= kind.fault(got, attempt.case.expect) is None
                 if not is_whole and (self.partial or self._first.error or not parts > self._right_parts):
                     return False
-        if self._spoils_a_step():
+        if self._spoils_a_step(change):
             return False
         if not is_whole and parts:
             self.partial = change, parts - self._right_parts

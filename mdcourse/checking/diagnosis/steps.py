@@ -11,6 +11,8 @@ from mdcourse.checking.judging import Attempt
 from mdcourse.checking.values import agree, on_one_line
 
 WIDEST = 160
+# Code that has a step's root or its reciprocal has the step, by another route.
+FORMS = (np.positive, np.sqrt, np.reciprocal)
 
 
 def worked_steps(code: Code, exercise: Exercise, attempts: list[Attempt], traces: list[Trace]) -> str:
@@ -29,7 +31,12 @@ def worked_steps(code: Code, exercise: Exercise, attempts: list[Attempt], traces
     }
     # What a step that they have rests on, they must have had by another route.
     bypassed = {earlier for i in met for earlier in exercise.sources[i]}
-    first = next((i for i in shown if i not in met and i not in bypassed and not places[i][0]), None)
+    bypassed |= {
+        i for i in shown if any(_places(exercise, attempts[0].case, i, traces[0], form) for form in FORMS)
+    }
+    # A random answer's steps leave out its draws, so the first that is unseen tells little.
+    is_random = exercise.kind.calls > 1
+    first = next((i for i in shown if i not in met and i not in bypassed and not is_random), None)
     lines = []
     for i, value in shown.items():
         text = on_one_line(value)
@@ -43,7 +50,7 @@ def worked_steps(code: Code, exercise: Exercise, attempts: list[Attempt], traces
         lines.append(
             "→ is the first that was not seen in your code. That may be the fault, or only another route."
         )
-    elif met.keys() | bypassed >= shown.keys():
+    elif not is_random and max(shown, default=None) in met:
         lines.append("Your code gets this far, so look at what else it does, and at how it combines these.")
     return "\n".join(["One way to work it out, on this input:", *lines]) if shown else ""
 
@@ -52,9 +59,11 @@ def steps_reached(exercise: Exercise, case: Case, trace: Trace) -> set[int]:
     return {i for i, step in enumerate(case.steps) if step is not None and _places(exercise, case, i, trace)}
 
 
-def _places(exercise: Exercise, case: Case, index: int, trace: Trace) -> list[ast.expr]:
+def _places(
+    exercise: Exercise, case: Case, index: int, trace: Trace, form: Any = np.positive
+) -> list[ast.expr]:
     """The expressions that have a step's value, with those that compute it ahead of those that only name it."""
-    step, size = np.asarray(case.steps[index], dtype=float), np.size(case.steps[index])
+    step, size = form(np.asarray(case.steps[index], dtype=float)), np.size(case.steps[index])
 
     def is_step(value: Any) -> bool:
         if getattr(value, "size", size) != size or (own := exercise.kind.number(value, case.inputs)) is None:

@@ -35,11 +35,11 @@ class Formula(Value):
         result, count = function(*(sympy.Symbol(name, real=True) for name in inputs)), len(self.returns)
         if (parts := as_parts(result, count) if count else [result]) is None:
             return f"Return {count} expressions, in this order: {', '.join(self.returns)}."
-        # As `solve` gives it, or as an equation.
-        parts = [part[0] if isinstance(part, list) and len(part) == 1 else part for part in parts]
-        parts = [part.rhs if isinstance(part, sympy.Eq) else part for part in parts]
         if odd := [part for part in parts if not isinstance(part, sympy.Expr | int | float)]:
-            return f"Return a SymPy expression built from the arguments, not a {type(odd[0]).__name__}."
+            advice = " `sp.solve` gives a list of solutions: take its first." * isinstance(odd[0], list)
+            return (
+                f"Return a SymPy expression built from the arguments, not a {type(odd[0]).__name__}.{advice}"
+            )
         return [sympy.sympify(part).doit() for part in parts]
 
     def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:

@@ -111,7 +111,9 @@ class Plot(Value):
                 return f"“{label}” is drawn {abs(shift):g} too far to the {side}. It should begin at {wanted[0, 0]:g}."
         found = self._found(points, wanted)
         share = (
-            f"lacks {np.sum(~found)} of its {len(wanted)} points" if found.any() else "is not in your figure"
+            f"is wrong or missing at {np.sum(~found)} of its {len(wanted)} points"
+            if found.any()
+            else "is not in your figure"
         )
         x, y = wanted[found.argmin()]
         there = self._heights(points, x)

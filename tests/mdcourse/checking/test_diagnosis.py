@@ -1,5 +1,7 @@
 """Help for mistakes that no exercise lists."""
 
+import ast
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,9 @@ from mdlib import datasets
 from tests.mdcourse.lessons import LESSONS, exercise_names, source, verdict
 
 LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
+
+
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 
 
 @pytest.fixture(autouse=True)
@@ -142,7 +147,7 @@ def test_a_line_that_is_right_is_not_blamed():
         "return mean + sd * a, sd**2 * (b - a**2)",
     ]
     pointers = told("bin_moments", *lines).partition("For the input")[0]
-    assert "line 5" in pointers and "line 3" not in pointers
+    assert "you have each bin's probability, rightly" in pointers and "the sign" in pointers
 
 
 def test_a_step_is_placed_in_a_loop_turn_by_turn():
@@ -156,11 +161,11 @@ def test_a_change_that_fits_only_the_first_input_is_not_offered():
 
 
 def test_what_sets_the_failing_inputs_apart_is_stated():
-    assert "returns True whatever the input" in told("is_monotone", "return True")
+    assert "returns True on all of the 21 inputs" in told("is_monotone", "return True")
     text = told(
         "overfit_chance", "return stats.chi2.sf(extra * np.log(n), 1), 2 / extra / (np.log(n) - 1) ** 2"
     )
-    assert "right only where `extra` is 1" in text
+    assert "right on just those where `extra` is 1" in text
 
 
 @pytest.mark.parametrize(
@@ -212,6 +217,13 @@ def test_a_diagnosis_that_goes_wrong_does_not_take_the_kernel_with_it(harm, monk
     assert apart.run_apart(lambda: ["found"]) == ["found"]
     monkeypatch.setattr(apart, "SECONDS", 1)
     assert apart.run_apart(lambda: [str(len(eval(harm)))]) == []
+
+
+def test_an_earlier_traceback_does_not_cost_the_diagnosis(monkeypatch):
+    """IPython's tracebacks do this to the one `Load` that all parsed code shares."""
+    name = ast.parse("x", mode="eval").body
+    monkeypatch.setattr(name.ctx, "parent", name, raising=False)
+    assert "small change" in told("observed_mean", "return 1 + np.nanmean(x)")
 
 
 @given(arrays.arrays(float, 6), arrays.arrays(float, 6), st.floats(0, 0.1))

@@ -34,7 +34,7 @@ def impatient(monkeypatch):
         "-n_o / 2 * (mu - S / n_o) ** 2",
         "sp.log(sp.exp(mu * S) / sp.exp(n_o * mu**2 / 2)) + sp.Symbol('C') + sp.gamma(n_o)",
         "sp.Integral(S - n_o * sp.Symbol('t'), (sp.Symbol('t'), 0, mu))",
-        "sp.Eq(sp.Symbol('l'), S * sp.Symbol('mu') - 0.5 * n_o * sp.Symbol('mu') ** 2)",
+        "S * sp.Symbol('mu') - 0.5 * n_o * sp.Symbol('mu') ** 2",
     ],
 )
 def test_any_form_of_a_derivation_passes(formula):
@@ -48,6 +48,7 @@ def test_any_form_of_a_derivation_passes(formula):
         ("sp.log(zero)", "np.log(zero)", "such as `sp.log`"),
         ("S * sp.log(lam)", "sp.log(lam^S / 2)", "`^` is not a power"),
         ("sp.log(p)", "sp.log(sp.Symbol('q') * p) ** 2", "the symbol q"),
+        ("return", "return [zero] #", "`sp.solve` gives a list"),
         ("return", "return 'n_0 * log(p)' #", "not a str"),
         ("sp.log(zero)", "sp.log(-zero) * p", "dependence on p is not right"),
     ],
@@ -187,7 +188,7 @@ def test_a_figure_may_have_any_style(edits):
         ("ax.axhline", "ax.axvline", "horizontal line for “maximum likelihood”, at 4. You have drawn none"),
         ("ax.plot(path", "ax.plot(range(1, n_iter + 2), path", "1 too far to the right"),
         ("ax.plot(path", "ax.plot(path, range(n_iter + 1)", "values exchanged"),
-        ("ax.plot(path", "ax.plot(path[:-1]", "lacks 1 of its 9 points"),
+        ("ax.plot(path", "ax.plot(path[:-1]", "at 1 of its 9 points"),
         ('xlabel="iteration $q$", ', "", "horizontal axis has no label"),
         ('xlabel="iteration $q$", ylabel', 'ylabel="iteration", xlabel', "changed places"),
         ("EM's estimate", "likelihood", "that you label “likelihood” is “EM's estimate”"),

@@ -126,6 +126,9 @@ def test_only_data_goes_with_the_notebook_and_it_is_kept_up_to_date(tmp_path, re
         ("rate=0.1", "rate=np.sin", "cannot go into a check"),
         ("exp(-rate * T)", "exp(rate * T)", "another_way fails the check"),
         ('lamps["hours"]', 'bulbs["hours"]', "only what the set-up cell and the solutions define"),
+        ('up_to=("rate",)', 'up_to="rate"', "takes a tuple of names"),
+        ("= failed.sum()", "= count(failed) + 0 * failed.sum()", "Put any helper in the set-up cell"),
+        ("=== BEGIN MARK SCHEME ===", "", "it promises points, so the next cell must be an answer"),
         ("check = Checks()", "", "must define check = Checks()"),
         ("def plot_survival", "def mean_lifetime", "mean_lifetime is there twice"),
         ('check("mean_lifetime")', 'check("lamp_loglik")', 'must call check("mean_lifetime")'),
@@ -163,6 +166,7 @@ def test_an_exercise_is_added_and_another_dropped_after_grading_has_begun(tmp_pa
         for cell, copied in zip(added := deepcopy(NEW_EXERCISE), notebook.cells[first + 7 : first + 10]):
             cell.metadata = copied.metadata
         notebook.cells[first : first + 2] = added
+        notebook.cells[first - 1].source = notebook.cells[first - 1].source.partition("### Exercise")[0]
     assert mdcourse(tmp_path, "build") == 0
     row = rows_of(tmp_path / "class")["a"]
     assert (row["status"], row["score"], row["max_score"]) == ("needs review", str(FULL + 1), "19.5")
@@ -184,6 +188,42 @@ def test_a_notebook_from_before_an_exercise_was_dropped_is_graded_as_it_stands(t
         del notebook.cells[3:6], notebook.cells[6:9]
     status, rows = grade(tmp_path, lesson=OWN)
     assert (status, brief(rows), rows["a"]["max_score"]) == (0, {"a": ("graded", "1")}, "3")
+
+
+def test_a_helper_that_is_mended_in_the_set_up_serves_old_notebooks_too(tmp_path, released):
+    for helper in ("count = lambda failed: 1", "count = sum"):
+        with rewriting(tmp_path) as notebook:
+            setup = graded_cell(notebook, "setup")
+            setup.source = f"{setup.source.partition('count =')[0].rstrip()}\n{helper}"
+        assert mdcourse(tmp_path, "build") == 0
+        if not (tmp_path / "in").exists():
+            hand_in(tmp_path / "in", "a", worked(tmp_path, mean_lifetime="return sum(hours) / count(failed)"))
+    assert brief(grade(tmp_path, lesson=OWN)[1]) == {"a": ("graded", "4")}
+
+
+def test_points_follow_the_heading_and_a_disagreement_is_told(tmp_path, released, capsys):
+    mdcourse(tmp_path, "new", "0")
+    for lesson in (OWN, "00_start"):
+        with rewriting(tmp_path, lesson) as notebook:
+            for cell in notebook.cells:
+                cell.source = re.sub(r"(Written answer 1|Lose some values) \(.*", r"\1 (5 pts)", cell.source)
+    assert mdcourse(tmp_path, "build") == 0
+    said = capsys.readouterr().out
+    assert "1 written, for 9 points" in said and "is headed 5 points, but is worth the 1 of its" in said
+
+
+def test_a_graded_lesson_that_is_renamed_changes_nothing_and_can_be_retired(tmp_path, released, capsys):
+    hand_in(tmp_path / "in", "a", worked(tmp_path), f"{OWN}.ipynb")
+    grade(tmp_path, lesson=OWN)
+    mdcourse(tmp_path, "new", "bulbs")
+    shutil.rmtree(path_in(tmp_path, "solutions").parent)
+    assert (
+        mdcourse(tmp_path, "grade", "bulbs", tmp_path / "in") == 1
+        and "Put it back" in capsys.readouterr().err
+    )
+    assert not (tmp_path / "class/attempts/bulbs").exists()
+    shutil.rmtree(tmp_path / "class/attempts" / OWN)
+    assert grade(tmp_path, lesson="bulbs")[1]["a"]["score"] == "4" and not rows_of(tmp_path / "class", OWN)
 
 
 def test_each_class_has_hidden_cases_of_its_own_and_keeps_them(tmp_path):
