@@ -148,7 +148,7 @@ class Guarded:
         own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
         places = traceback.StackSummary.extract(own[:1] if isinstance(error, _Stop) else own[-1:])
         if isinstance(error, NotImplementedError) and len(own) <= 1:
-            said = "not attempted yet. Replace the `raise` line above with your code, and run that cell."
+            said = "not attempted yet. Write your code in the cell above, and run it."
             return NotAttempted(name, said)
         if not places:
             return CodeFailed(

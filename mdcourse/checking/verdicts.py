@@ -1,5 +1,9 @@
 """How a check says no. It must raise, because nbgrader gives full marks to a cell that does not."""
 
+import textwrap
+
+WIDTH = 90
+
 
 class CheckFailed(Exception):
     """The answer is wrong. `diagnosis` says why in a sentence or two; `details` shows the evidence."""
@@ -15,7 +19,9 @@ class CheckFailed(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback through our frames."""
-        return str(self).splitlines()
+        lines = str(self).splitlines()
+        # JupyterLab would break them in the middle of a word. Indented lines are code or values.
+        return [part for line in lines for part in (line[:1] != " " and textwrap.wrap(line, WIDTH) or [line])]
 
 
 class KnownMistake(CheckFailed):

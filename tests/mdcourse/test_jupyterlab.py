@@ -29,10 +29,10 @@ def needs_chromium():
     chromium()
 
 
-def answer(page, index, line):
+def answer(page, index, line, head="def em_update(observed, n_missing, mu):"):
     """Type an answer over cell `index`, then run that cell and its check."""
     cell = notebook(page).locator(".jp-Cell").nth(index)
-    run_over(page, cell, f"def em_update(observed, n_missing, mu):\n    {line}")
+    run_over(page, cell, f"{head}\n    {line}")
     page.keyboard.press("Shift+Enter")
     return notebook(page).locator(".jp-Cell").nth(index + 1).locator(".jp-OutputArea")
 
@@ -74,6 +74,34 @@ def test_a_student_goes_from_start_to_a_passed_check(tmp_path):
             "✓ em_update: correct."
         )
         assert page.outside == []
+
+
+def test_a_student_derives_builds_and_draws_in_the_practical(tmp_path):
+    cells = read("05_em_practical").cells
+
+    def attempt(name, line):
+        index = next(index for index, cell in enumerate(cells) if cell.id == name)
+        return answer(page, index, line, cells[index].source.partition("\n")[0])
+
+    with jupyter([sys.executable, "-m", "mdcourse", "start"], tmp_path) as server, browse(*server) as page:
+        notebook(page).get_by_role("link", name="5 · Practical").click()
+        expect(notebook(page).get_by_role("heading", name="build an EM")).to_be_visible()
+        run_all(page)
+        expect(notebook(page).get_by_text("It is waiting for: table_loglik")).to_have_count(1)
+
+        said = attempt("mean_loglik", "return -n_o * (mu + S / n_o) ** 2 / 2")
+        expect(said).to_contain_text("One small change on line 2")
+        expect(said.locator("mjx-container")).to_have_count(1)
+        expect(attempt("mean_loglik", "return -n_o * (mu - S / n_o) ** 2 / 2")).to_contain_text(
+            "✓ mean_loglik"
+        )
+        said = attempt("mean_em", "while start < 9:\n        start = start / 2")
+        expect(said).to_contain_text("still running after 5 seconds")
+        said = attempt("plot_estimates", "ax.plot(mean_em(observed, n_missing, start, n_iter)[0])")
+        expect(said).to_contain_text("There should be a horizontal line")
+        said = attempt("plot_fit", "ax.bar(range(cases.max() + 1), np.bincount(cases))")
+        expect(said).to_contain_text("“expected” is not in your figure")
+        expect(said.locator("img")).to_have_count(1)
 
 
 def test_the_validate_button_reports_unfinished_exercises(tmp_path):

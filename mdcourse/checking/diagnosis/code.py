@@ -98,7 +98,7 @@ class Code:
         finally:
             _put(self.parents[node], new, node)
 
-    def trace(self, question: Question) -> Trace:
+    def trace(self, question: Question, seconds: float = 1) -> Trace:
         """One call, as far as it gets."""
         values: Trace = defaultdict(list)
 
@@ -122,7 +122,7 @@ class Code:
         self.namespace[RECORDER] = record
         function = self.compiled(_cloned(self.module, recorded))
         with contextlib.suppress(CheckFailed), standing_in(self.namespace, question.parts):
-            question.kind.observe(Guarded(function, question, seconds=1), question.inputs, 1)
+            question.kind.observe(Guarded(function, question, seconds), question.inputs, 1)
         return dict(values)
 
     def text(self, node: ast.AST) -> str:

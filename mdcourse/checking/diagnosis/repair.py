@@ -44,7 +44,7 @@ class Repair:
         # Nearly every change is wrong, and one that squares a size must be found out before it meets a large one.
         self._small_first = sorted(trials, key=lambda trial: any(map(_is_large, trial[1].inputs.values())))
         code.namespace[NUMPY] = np
-        self._original, self._trace = code.copy(), code.trace(question)
+        self._original, self._trace = code.copy(), code.trace(question, SECONDS)
         self._reached = steps_reached(exercise, self._first.case, self._trace)
         is_usable = not getattr(exercise.kind, "up_to", ())
         self._steps = [i for i, value in enumerate(self._first.case.steps) if value is not None and is_usable]
@@ -218,8 +218,8 @@ class Repair:
         for attempt, question in self._trials[:2]:
             self._supply_steps(attempt)
             case, changed = attempt.case, self._code.copy()
-            had = steps_reached(self._exercise, case, self._original.trace(question))
-            spoilt = spoilt & had - steps_reached(self._exercise, case, changed.trace(question))
+            had = steps_reached(self._exercise, case, self._original.trace(question, SECONDS))
+            spoilt = spoilt & had - steps_reached(self._exercise, case, changed.trace(question, SECONDS))
         return bool(spoilt)
 
     def _mends(self, change: Change, function: Any) -> bool:
