@@ -4,6 +4,7 @@ import contextlib
 import dis
 import inspect
 import io
+import operator
 import sys
 import time
 import traceback
@@ -27,6 +28,7 @@ SECONDS = 5.0  # of processor time, for one call
 WATCHED_CALLS = 20
 # As in `while True: pass`, which on Python 3.11 never reaches a new line.
 JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
+_derived: dict[str, tuple[tuple[Any, ...], Any]] = {}
 
 
 class Observation(NamedTuple):
@@ -109,6 +111,15 @@ class Guarded:
                     )
         return got
 
+    def once(self, *symbols: Any) -> Any:
+        """A derivation is the same for every case, and may be slow. It is kept while no name changes its meaning."""
+        state = (self._function, *getattr(self._function, "__globals__", {}).values())
+        known, result = _derived.get(self._question.name, ((), None))
+        if len(known) != len(state) or any(map(operator.is_not, known, state)):
+            result = self(*symbols)
+            _derived[self._question.name] = state, result
+        return result
+
     def _watch(self, arguments: list[Any]) -> Any:
         started, spent, used = time.monotonic(), time.process_time(), []
 
@@ -120,6 +131,7 @@ class Guarded:
             return on_line
 
         def on_call(frame: FrameType, event: str, _: Any) -> Any:
+            on_line(frame, event, None)
             module = str(frame.f_globals.get("__name__"))
             if module.startswith("mdlib.") and not module.startswith("mdlib.plots"):
                 used.append(frame.f_code.co_qualname.removesuffix(".__init__"))

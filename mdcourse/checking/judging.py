@@ -58,7 +58,8 @@ def judge(
     exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
 ) -> str:
     """Raise unless the answer earns its points. Returns a remark, if it earns them despite an earlier mistake."""
-    mended = wrong_among({name for case in cases for name in case.parts}, exercises, observer)
+    parts = {name for case in cases for name in case.parts}
+    mended = wrong_among(parts, exercises, observer)
     attempts = attempts_at(exercise, cases, observer, mended)
     remark = (
         f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
@@ -66,6 +67,10 @@ def judge(
     )
     if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
         attempts, remark = own, ""
+    is_slow = isinstance(attempts[-1].error, Endless) and parts > set(mended)
+    if is_slow and not isinstance((lent := attempts_at(exercise, cases, observer, parts))[-1].error, Endless):
+        attempts = lent
+        remark = "It earns its points, but its earlier parts are very slow. If one calls sp.solve, type in the result."
     if _is_wrong(attempts):
         objective = exercises.get(getattr(exercise.kind, "maximises", ""))
         slopes = _slopes_at(attempts, objective, observer) if objective else None

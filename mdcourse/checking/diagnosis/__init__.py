@@ -64,7 +64,8 @@ def diagnose(
         trials = [(attempt, exercise.question(attempt.case, mended)) for attempt in attempts]
         failing = [code.trace(question) for own, question in trials[:MOST_TRACED] if own.fault]
         passing = [code.trace(question) for own, question in trials[-MOST_TRACED:] if not own.fault]
-        places = list(repair_pointers(code, exercise, trials, deadline))
+        # A mishap is the cause itself, and a repair could only be a way round it.
+        places = mishaps(code, failing) or list(repair_pointers(code, exercise, trials, deadline))
         pointers = [
             *slips(code, failing, attempts[0]),
             *pointers,
@@ -72,4 +73,4 @@ def diagnose(
         ]
         steps = "" if attempts[0].error else worked_steps(code, exercise, attempts, failing)
     breaches = [attempt.breach for attempt in attempts if attempt.breach]
-    return Explanation("\n\n".join(pointers + breaches[:1]), steps)
+    return Explanation("\n\n".join(dict.fromkeys(pointers + breaches[:1])), steps)

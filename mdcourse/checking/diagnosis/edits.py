@@ -224,6 +224,8 @@ def _other_calls(node: ast.Call) -> Iterator[Edit]:
                 yield _with(node, func=_with(node.func, **{field: other})), nudge
             if other != name and node.args and field == "id":
                 yield _with(node, func=filled(f"np.{other}")), nudge
+    if name in ("max", "min", "maximum", "minimum") and len(node.args) == 2:
+        yield ast.BinOp(node.args[0], ast.Add(), node.args[1]), "how the two parts combine"
     if name == "size" and node.args:
         yield filled("len(_)", node.args[0]), COUNT
     if name in ("int", "round") and node.args:

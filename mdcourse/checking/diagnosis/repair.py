@@ -150,6 +150,8 @@ class Repair:
             for node in nodes
             if node in self._trace
             for rank, template, nudge in wrappings(self._trace[node][-1], self.value_of(node))
+            # So much mends a word or a yes-or-no by chance that only the first, a negation, is believed.
+            if rank == 0 or not isinstance(self._first.case.expect, str | bool)
         ]
         yield from (change for _, change in sorted(found, key=lambda pair: pair[0]))
 

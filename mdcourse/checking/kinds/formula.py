@@ -28,11 +28,11 @@ class Formula(Value):
     # Each of `up_to` is multiplied by these in turn, which keeps a probability or a rate within its range.
     factors: tuple[float, ...] = (0.8, 0.55)
 
-    def _expressions(self, function: Function, inputs: dict[str, Any]) -> list[Any] | str:
+    def _expressions(self, function: Any, inputs: dict[str, Any]) -> list[Any] | str:
         """The parts of the answer, or else what is wrong with its form."""
         import sympy
 
-        result, count = function(*(sympy.Symbol(name, real=True) for name in inputs)), len(self.returns)
+        result, count = function.once(*(sympy.Symbol(name, real=True) for name in inputs)), len(self.returns)
         if (parts := as_parts(result, count) if count else [result]) is None:
             return f"Return {count} expressions, in this order: {', '.join(self.returns)}."
         if odd := [part for part in parts if not isinstance(part, sympy.Expr | int | float)]:

@@ -6,7 +6,7 @@ import pytest
 
 from mdcourse.checking import CheckFailed, calling, check
 from mdcourse.release.compiling import run_cell
-from tests.mdcourse.lessons import source, verdict
+from tests.mdcourse.lessons import namespace_of, source, verdict
 
 LESSON = "05_em_practical"
 
@@ -92,6 +92,19 @@ def test_a_wrong_earlier_part_costs_once(slip, capsys):
         assert "rests on zip_e_step" in capsys.readouterr().out
     early = edited("zip_em", ">= tol", ">= 30 * tol")
     assert "stop too early" in verdict(LESSON, "zip_em", early, zip_e_step=e_step).diagnosis
+
+
+def test_an_earlier_part_that_is_only_slow_costs_nothing(impatient, capsys):
+    slow = edited("zip_m_step", "return", "while not isinstance(n, sp.Symbol): abs(n)\n    return")
+    assert verdict(LESSON, "zip_em", source(LESSON, "zip_em"), hidden=True, zip_m_step=slow) is None
+    assert "very slow" in capsys.readouterr().out
+
+
+def test_a_derivation_is_made_again_when_a_helper_changes():
+    namespace = namespace_of(LESSON)
+    run_cell("half = 0.5\n" + edited("mean_loglik", "/ 2", "* half") + "\ncheck('mean_loglik')", namespace)
+    with pytest.raises(CheckFailed):
+        run_cell("half = 0.4\ncheck('mean_loglik')", namespace)
 
 
 def test_two_parts_that_agree_on_another_order_cost_once():
