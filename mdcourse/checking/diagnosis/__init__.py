@@ -59,7 +59,7 @@ def diagnose(
     )
     if not attempts[0].fault:
         return Explanation()
-    pointers, steps = [*relations(exercise, attempts), *contrasts(attempts)], ""
+    pointers, steps = [*relations(exercise, attempts), *contrasts(exercise, attempts)], ""
     if code:
         trials = [(attempt, exercise.question(attempt.case, mended)) for attempt in attempts]
         failing = [code.trace(question) for own, question in trials[:MOST_TRACED] if own.fault]

@@ -8,21 +8,24 @@ from typing import Any
 import numpy as np
 
 from mdcourse.checking.diagnosis.code import Code, Trace
-from mdcourse.checking.exercise import Case
+from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.judging import Attempt
+from mdcourse.checking.kinds.value import Value
 from mdcourse.checking.values import as_numbers, on_one_line
 
 # The ways in which the failures could have been placed among the inputs. With fewer, a pattern may well be chance.
 FEWEST_WAYS = 50
 
 
-def contrasts(attempts: list[Attempt]) -> Iterator[str]:
+def contrasts(exercise: Exercise, attempts: list[Attempt]) -> Iterator[str]:
     is_right, tried = (
         [not attempt.fault for attempt in attempts],
         f"the {len(attempts)} inputs that were tried",
     )
     results = {on_one_line(attempt.got) for attempt in attempts}
-    if len(results) == 1 and len(attempts) > 3 and not attempts[0].error and "nan" not in str(results):
+    # For any other kind, `got` is what we made of the result.
+    is_returned = type(exercise.kind) is Value and not attempts[0].error
+    if is_returned and len(results) == 1 and len(attempts) > 3 and "nan" not in str(results):
         yield f"Your function returns {results.pop()} on all of {tried}."
     elif any(is_right) and not attempts[0].case.about:
         facts = [_facts(attempt.case) for attempt in attempts]

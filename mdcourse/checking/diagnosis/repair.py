@@ -22,6 +22,7 @@ SECONDS = 0.1  # for one call of the changed code
 SCREENS = (40, 400)  # a random answer is tried on small samples first
 GRACE = 0.2  # seconds past the deadline, to finish with a change that looks right
 MOST_CHANGES = 3
+MOST_CONFIRMED = 4
 LARGE = 100
 JOINS = {"+": "a term", "-": "a term", "*": "a factor", "/": "a factor"}
 Trial = tuple[Attempt, Question]
@@ -110,11 +111,13 @@ class Repair:
         return []
 
     def step_at(self, node: Any) -> str | None:
-        """The step that this expression computes, if any."""
-        is_worked_out = node in self._trace and not isinstance(node, ast.Name | ast.Constant)
-        steps = steps_reached(
-            self._exercise, self._first.case, {node: self._trace[node]} if is_worked_out else {}
-        )
+        """The step that this expression computes, if any. On one input alone, it might do so by chance."""
+        if node not in self._trace or isinstance(node, ast.Name | ast.Constant):
+            return None
+        steps = set(range(len(self._exercise.steps)))
+        for attempt, question in self._trials[:MOST_CONFIRMED]:
+            if values := self._code.trace(question, SECONDS).get(node):
+                steps &= steps_reached(self._exercise, attempt.case, {node: values})
         return self._exercise.steps[min(steps)] if steps else None
 
     def value_of(self, node: Any, step: Any = None) -> np.ndarray | None:
@@ -131,6 +134,8 @@ class Repair:
             return False
         if (own := self.value_of(node, step)) is None:
             return node not in self._trace
+        if isinstance(node, ast.List | ast.Tuple) and not np.isfinite(own).any():
+            return False
         first, *later = self._trace[node]
         if close(own, step) or np.asarray(first).dtype == bool != np.asarray(step).dtype:
             return False

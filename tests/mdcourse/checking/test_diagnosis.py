@@ -41,6 +41,27 @@ def test_steps_show_which_were_reached_and_where_and_the_first_that_was_not():
     assert "or only another route" in text
 
 
+def test_a_step_is_not_called_right_for_agreeing_on_one_input():
+    text = told(
+        "logistic_mask", "return np.array([rng.random() < 1 / (1 + np.exp(-a + b * s)) for s in scores])"
+    )
+    assert "small change" in text and "rightly" not in text
+
+
+def test_a_list_of_infinities_is_not_taken_for_a_step():
+    text = told(
+        "interval_loglik",
+        "d = pd.DataFrame({'a': lower, 'b': upper}).replace([np.inf, -np.inf], np.nan).dropna()",
+        "return np.log(stats.norm.cdf(d.b, mean, sd) - stats.norm.cdf(d.a, mean, sd)).sum()",
+    )
+    assert "on line 2" in text and "should be the probability" not in text
+
+
+def test_our_own_advice_is_not_quoted_as_what_a_derivation_returns():
+    text = told("mean_mle", "return [S / n_o]")
+    assert text.count("not a list") == 1
+
+
 def test_a_step_that_a_loop_builds_up_is_reached():
     text = told(
         "em_update", "t = 0", "for v in [*observed, *[mu] * n_missing]:", "    t += v", "return np.cos(t)"
