@@ -70,6 +70,9 @@ def test_the_course_starts_outside_the_checkout(home, tmp_path, kind):
     assert sorted(path.stem for path in tmp_path.glob("my-course/*/*.ipynb")) == LESSONS
     if kind == "wheel":
         follow_the_page(tools, tmp_path)
+        for command in (["new", "lamps"], ["build"]):
+            run(tools / "mdcourse", *command, "--class", "own", cwd=tmp_path)
+        assert (tmp_path / "own/course/lamps/data/lamps.csv").exists()
         # The student version is there, which shows that the search works.
         inside = (
             "import pathlib; copies = [path.read_text() for path in pathlib.Path('/').rglob('05_em.ipynb')]\n"

@@ -1,0 +1,32 @@
+"""Checks of every kind, as a class's own lesson carries them in its students' notebooks. Never regenerate the file."""
+
+from pathlib import Path
+
+import pytest
+
+from mdcourse.checking import CheckFailed, Checks, NotAttempted
+from tests.mdcourse.lessons import LESSONS, exercise_names, namespace_of, run_cell, source
+
+CARRIED = Checks.loaded(Path(__file__).with_name("carried_checks.txt").read_text())
+LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
+WRONG = {
+    "count_patterns": "lambda table: 0",
+    "mean_q": "lambda mu, *others: -(mu**2)",
+    "mean_em": "lambda *arguments: ([0.0, 1.0], [0.0, 1.0])",
+    "plot_estimates": "lambda ax, *others: ax.plot([0, 1])",
+    "accept_or_stay": "lambda current, *others: current",
+}
+
+
+@pytest.mark.parametrize("name", CARRIED.exercises)
+def test_a_carried_check_still_tells_right_from_wrong(name, capsys):
+    lesson = LESSON_OF[name]
+    namespace = namespace_of(lesson) | {"check": CARRIED}
+    for other in exercise_names(lesson):
+        run_cell(source(lesson, other), namespace)
+    run_cell(f"check({name!r})", namespace)
+    assert f"✓ {name}: correct." in capsys.readouterr().out
+    if name in WRONG:
+        with pytest.raises(CheckFailed) as failure:
+            run_cell(f"{name} = {WRONG[name]}\ncheck({name!r})", namespace)
+        assert not isinstance(failure.value, NotAttempted) and "TypeError" not in str(failure.value)
