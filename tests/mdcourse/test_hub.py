@@ -107,7 +107,7 @@ def test_students_get_a_private_copy_and_only_the_instructor_gets_the_solutions(
         top / "class/nbgrader_config.py",
         solutions / "05_em",
         top / "clone/solutions/05_em",
-        top / "clone/tests/mdcourse/answers",
+        top / "clone/tests/mdcourse/stored",
     ]
     assert all(path.exists() for path in paths[2:])
     probe = f"import os; print([os.access(path, os.R_OK) for path in {list(map(str, paths))}])"
