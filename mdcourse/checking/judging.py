@@ -58,19 +58,7 @@ def judge(
     exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
 ) -> str:
     """Raise unless the answer earns its points. Returns a remark, if it earns them despite an earlier mistake."""
-    parts = {name for case in cases for name in case.parts}
-    mended = wrong_among(parts, exercises, observer)
-    attempts = attempts_at(exercise, cases, observer, mended)
-    remark = (
-        f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
-        * bool(mended)
-    )
-    if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
-        attempts, remark = own, ""
-    is_slow = isinstance(attempts[-1].error, Endless) and parts > set(mended)
-    if is_slow and not isinstance((lent := attempts_at(exercise, cases, observer, parts))[-1].error, Endless):
-        attempts = lent
-        remark = "It earns its points, but its earlier parts are very slow. If one calls sp.solve, type in the result."
+    attempts, remark = _fairest_attempts(exercise, cases, exercises, observer)
     if _is_wrong(attempts):
         objective = exercises.get(getattr(exercise.kind, "maximises", ""))
         slopes = _slopes_at(attempts, objective, observer) if objective else None
@@ -88,6 +76,27 @@ def judge(
     if breach := next((attempt.breach for attempt in attempts if attempt.breach), ""):
         raise KnownMistake(exercise.name, f"The values are right. {breach}")
     return remark
+
+
+def _fairest_attempts(
+    exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
+) -> tuple[list[Attempt], str]:
+    """With stand-ins for the earlier parts that would let it down, and a remark on those."""
+    parts = {name for case in cases for name in case.parts}
+    # An earlier part may be wrong on hidden inputs alone, and has then paid for it.
+    is_hidden = cases is not exercise.cases
+    if parts and is_hidden and not _is_wrong(lent := attempts_at(exercise, cases, observer, parts)):
+        return lent, ""
+    mended = wrong_among(parts, exercises, observer)
+    attempts = attempts_at(exercise, cases, observer, mended)
+    if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
+        return own, ""
+    is_slow = isinstance(attempts[-1].error, Endless) and parts > set(mended)
+    if is_slow and not isinstance((lent := attempts_at(exercise, cases, observer, parts))[-1].error, Endless):
+        advice = "If one calls sp.solve, type in the result."
+        return lent, f"It earns its points, but its earlier parts are very slow. {advice}"
+    remark = f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
+    return attempts, remark if mended else ""
 
 
 def _is_wrong(attempts: list[Attempt]) -> bool:

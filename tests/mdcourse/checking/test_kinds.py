@@ -2,11 +2,12 @@
 
 import functools
 
+import numpy as np
 import pytest
 
 from mdcourse.checking import CheckFailed, calling, check
 from mdcourse.release.compiling import run_cell
-from tests.mdcourse.lessons import namespace_of, source, verdict
+from tests.mdcourse.lessons import compiled_lesson, namespace_of, source, verdict
 
 LESSON = "05_em_practical"
 
@@ -92,6 +93,20 @@ def test_a_wrong_earlier_part_costs_once(slip, capsys):
         assert "rests on zip_e_step" in capsys.readouterr().out
     early = edited("zip_em", ">= tol", ">= 30 * tol")
     assert "stop too early" in verdict(LESSON, "zip_em", early, zip_e_step=e_step).diagnosis
+
+
+def test_an_earlier_part_that_fails_on_hidden_inputs_alone_costs_once():
+    exercises = compiled_lesson(LESSON).exercises
+    shown = [case.inputs["x"] for name in ("table_update", "table_em") for case in exercises[name].cases]
+    update = source(LESSON, "table_update").replace("def table_update", "def right")
+    update += f"""
+def table_update(x, *others, **named):
+    if np.nansum(x) not in {[float(np.nansum(x)) for x in shown]}:
+        raise ValueError
+    return right(x, *others, **named)"""
+    assert verdict(LESSON, "table_update", update) is None
+    assert verdict(LESSON, "table_update", update, hidden=True) is not None
+    assert verdict(LESSON, "table_em", source(LESSON, "table_em"), hidden=True, table_update=update) is None
 
 
 def test_an_earlier_part_that_is_only_slow_costs_nothing(impatient, capsys):
