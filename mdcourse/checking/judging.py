@@ -89,12 +89,12 @@ def _fairest_attempts(
         return lent, ""
     mended = wrong_among(parts, exercises, observer)
     attempts = attempts_at(exercise, cases, observer, mended)
-    if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
-        return own, ""
     is_slow = isinstance(attempts[-1].error, Endless) and parts > set(mended)
     if is_slow and not isinstance((lent := attempts_at(exercise, cases, observer, parts))[-1].error, Endless):
         advice = "If one calls sp.solve, type in the result."
         return lent, f"It earns its points, but its earlier parts are very slow. {advice}"
+    if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
+        return own, ""
     remark = f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
     return attempts, remark if mended else ""
 
