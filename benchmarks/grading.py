@@ -96,7 +96,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("lessons", nargs="*", default=["05_em", "07_gibbs"])
 parser.add_argument("--students", type=int, default=120)
 parser.add_argument(
-    "--no-nbgrader", action="store_true", help="leave out the comparison, which takes half an hour"
+    "--no-nbgrader", action="store_true", help="leave out the comparison, which takes most of the time"
 )
 parser.add_argument("--no-large", action="store_true", help="leave out the class of ten times the size")
 arguments = parser.parse_args()
