@@ -11,7 +11,7 @@ from IPython import get_ipython
 from mdcourse.checking.calling import SECONDS, Guarded, captured_output, observe
 from mdcourse.checking.diagnosis import explain
 from mdcourse.checking.encoding import decode, unpacked
-from mdcourse.checking.exercise import Case, Exercise
+from mdcourse.checking.exercise import Case, Exercise, parts_of
 from mdcourse.checking.judging import judge, wrong_among
 from mdcourse.checking.verdicts import CheckFailed, Endless, NotAttempted
 
@@ -69,9 +69,7 @@ class Checks:
         observer = partial(observe, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
         cases = [case for name in names for case in self.exercises[name].cases]
         with captured_output(is_shown=False):
-            wrong = wrong_among(
-                {*names, *(part for case in cases for part in case.parts)}, self.exercises, observer
-            )
+            wrong = wrong_among({*names, *parts_of(cases)}, self.exercises, observer)
         if wrong:
             print(f"○ This cell runs your own code. It is waiting for: {', '.join(wrong)}.")
         return not wrong

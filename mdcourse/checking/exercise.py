@@ -1,6 +1,6 @@
 """An exercise as students get it: inputs, and the values that the solution gave on them. There is no code in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -31,6 +31,11 @@ class Case:
 
     def __str__(self) -> str:
         return "\n".join(show(name, value) for name, value in self.inputs.items())
+
+
+def parts_of(cases: Iterable[Case]) -> set[str]:
+    """The earlier parts that the solution calls on any of these."""
+    return {name for case in cases for name in case.parts}
 
 
 class Question(NamedTuple):

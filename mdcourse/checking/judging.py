@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mdcourse.checking.calling import Observation
-from mdcourse.checking.exercise import Case, Exercise, Question
+from mdcourse.checking.exercise import Case, Exercise, Question, parts_of
 from mdcourse.checking.kinds.formula import Formula
 from mdcourse.checking.values import as_numbers, close
 from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAttempted
@@ -82,7 +82,7 @@ def _fairest_attempts(
     exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
 ) -> tuple[list[Attempt], str]:
     """With stand-ins for the earlier parts that would let it down, and a remark on those."""
-    parts = {name for case in cases for name in case.parts}
+    parts = parts_of(cases)
     # An earlier part may be wrong on hidden inputs alone, and has then paid for it.
     is_hidden = cases is not exercise.cases
     if parts and is_hidden and not _is_wrong(lent := attempts_at(exercise, cases, observer, parts)):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mdcourse.checking import Case, CheckFailed, NotAttempted
 from mdcourse.checking.calling import SECONDS, Observation
 from mdcourse.checking.diagnosis import Explanation
-from mdcourse.checking.exercise import Exercise, Question
+from mdcourse.checking.exercise import Exercise, Question, parts_of
 from mdcourse.checking.judging import Observer, judge
 from mdcourse.checking.kinds.value import Value
 from mdcourse.checking.verdicts import CodeFailed, Endless, KnownMistake
@@ -63,7 +63,7 @@ def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: fl
     exercises = lesson.namespace["check"].exercises
     if mark.passed_visible or mark.kind not in (RAISES, UNFORESEEN, *exercises[name].mistakes):
         return mark
-    needed = {name, *(part for case in exercises[name].cases for part in case.parts)}
+    needed = {name, *parts_of(exercises[name].cases)}
     reply = runner.ask(
         ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}, mark.diagnosis),
         seconds,

@@ -36,6 +36,9 @@ def exercise_names(lesson):
     return [grade_id(cell) for cell in read(lesson).cells if is_answer(cell)]
 
 
+LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
+
+
 @cache
 def compiled_lesson(lesson):
     return compiled(read(lesson), path_of(lesson).parent)

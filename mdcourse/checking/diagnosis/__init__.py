@@ -16,7 +16,7 @@ from mdcourse.checking.diagnosis.pointers import repair_pointers
 from mdcourse.checking.diagnosis.relations import relations
 from mdcourse.checking.diagnosis.slips import mishaps, slips
 from mdcourse.checking.diagnosis.steps import worked_steps
-from mdcourse.checking.exercise import Exercise
+from mdcourse.checking.exercise import Exercise, parts_of
 from mdcourse.checking.judging import attempts_at, wrong_among
 
 SECONDS = 1.1  # for the search, which leaves the whole check under two
@@ -53,7 +53,7 @@ def diagnose(
             [code.trace(exercise.question(case)) for case in exercise.cases[:MOST_TRACED]] if code else []
         )
         return Explanation("\n\n".join(mishaps(code, traces) if code else []))
-    mended = wrong_among({name for case in exercise.cases for name in case.parts}, exercises, observer)
+    mended = wrong_among(parts_of(exercise.cases), exercises, observer)
     attempts = sorted(
         attempts_at(exercise, exercise.cases, observer, mended), key=lambda each: not each.fault
     )

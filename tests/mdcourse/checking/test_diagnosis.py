@@ -14,10 +14,7 @@ from mdcourse.checking.diagnosis import apart
 from mdcourse.checking.encoding import packed, unpacked
 from mdcourse.checking.values import agree
 from mdlib import datasets
-from tests.mdcourse.lessons import LESSONS, exercise_names, source, verdict
-
-LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
-
+from tests.mdcourse.lessons import LESSON_OF, source, verdict
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 

@@ -5,10 +5,9 @@ from pathlib import Path
 import pytest
 
 from mdcourse.checking import CheckFailed, Checks, NotAttempted
-from tests.mdcourse.lessons import LESSONS, exercise_names, namespace_of, run_cell, source
+from tests.mdcourse.lessons import LESSON_OF, exercise_names, namespace_of, run_cell, source
 
 CARRIED = Checks.loaded(Path(__file__).with_name("carried_checks.txt").read_text())
-LESSON_OF = {name: lesson for lesson in LESSONS for name in exercise_names(lesson)}
 WRONG = {
     "count_patterns": "lambda table: 0",
     "mean_q": "lambda mu, *others: -(mu**2)",
