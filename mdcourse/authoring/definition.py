@@ -1,7 +1,7 @@
 """`exercise`: from a solution and its cases to the check, with proof that the two are sound."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from mdcourse.authoring.dice import Dice
 from mdcourse.authoring.solution import Solution
 from mdcourse.checking.calling import captured_output
 from mdcourse.checking.encoding import decode, encode
-from mdcourse.checking.exercise import Case, Exercise
+from mdcourse.checking.exercise import Case, Exercise, Parts
 from mdcourse.checking.kinds.draws import Draws, Random
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Function, Value
@@ -23,7 +23,7 @@ from mdcourse.errors import CourseError
 SEED, DEFINED = "_mdcourse_seed", "_mdcourse_defined"
 LARGEST_WORKED = 150  # numbers in a case or a step that a student could follow
 LARGEST_CASE = 200_000
-TABULATED_CALLS = 20_000
+TABULATED_SAMPLES = 5
 MISTAKEN_SECONDS = 1
 
 
@@ -56,6 +56,7 @@ def exercise(
     law: Callable[..., Random] | None = None,
     another_way: Function | None = None,
     mistakes: Sequence[Mistake] = (),
+    toys: Mapping[str, str] | None = None,
     may_use_mdlib: bool = False,
 ) -> None:
     """Give the lesson's `check` this exercise. The first of `cases` is the statement's worked example."""
@@ -74,7 +75,7 @@ def exercise(
             )
         _check_names(made.kind, source.arguments)
         made.mistakes = [mistake.message for mistake in mistakes for _ in mistake.edits]
-        maker = CaseMaker(made, source, law, another_way, mistakes)
+        maker = CaseMaker(made, source, law, another_way, mistakes, dict(toys or {}))
         count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
         with captured_output(is_shown=False), np.errstate(all="ignore"):
             made.cases = [*map(maker.completed, cases), *maker.drawn(draw, count, "visible")]
@@ -121,7 +122,9 @@ class CaseMaker:
         law: Callable[..., Random] | None,
         another_way: Function | None,
         mistakes: Sequence[Mistake],
+        toys: dict[str, str],
     ) -> None:
+        self._toys = toys
         self._made, self._solution, self._law, self._another_way = made, solution, law, another_way
         self._mistakes = [(own, edit, solution.with_mistake(*edit)) for own in mistakes for edit in own.edits]
         self._shown_by: list[list[bool]] = []  # for each case, and each mistake
@@ -152,6 +155,8 @@ class CaseMaker:
         case = Case(about=given.about, **decode(encode({name: given.inputs[name] for name in wanted})))
         try:
             self._add_expectation(case, given.expect)
+            if self._toys:
+                case.with_toys = self._with_toys(case)
         except CheckFailed as failure:
             advice = " Put any helper in the set-up cell." * ("NameError" in failure.diagnosis)
             raise CourseError(
@@ -159,22 +164,40 @@ class CaseMaker:
             ) from None
         steps = self._solution.step_values(self._made.question(case))
         case.steps = [step if np.size(step) <= LARGEST_WORKED else None for step in steps]
-        self._add_mistakes(case)
+        self._shown_by.append(self._add_mistakes(case))
         return decode(encode(case))
+
+    def _with_toys(self, case: Case) -> Case:
+        if strangers := self._toys.keys() - case.parts:
+            raise CourseError(f"There is a toy for {min(strangers)}, which the solution does not call.")
+        twin = Case(about=case.about, **case.inputs)
+        twin.parts, case.parts = {**self._toys}, {name: [] for name in case.parts}
+        got, called = self._solved(twin)
+        if called:
+            raise CourseError(f"The solution calls {min(called)} too, so that needs a toy as well.")
+        twin.expect, twin.steps = self._made.kind.expectation(got), [None] * len(self._made.steps)
+        self._add_mistakes(twin)
+        return twin
+
+    def _solved(self, case: Case) -> tuple[Any, Parts]:
+        """What the solution gives, and the earlier parts that it calls."""
+        question, kind = self._made.question(case), self._made.kind
+        with self._solution.recording_parts() as called:
+            got, breach = self._solution.observe(question._replace(calls=1))
+        if isinstance(kind, Draws):
+            calls = question.calls if case.expect else TABULATED_SAMPLES * kind.sample_size
+            got, breach = self._solution.observe(question._replace(calls=calls))
+        if breach:
+            raise CheckFailed(self._made.name, f"The solution breaks a rule. {breach}")
+        return got, called
 
     def _add_expectation(self, case: Case, stated: Any) -> None:
         kind, name = self._made.kind, self._made.name
         case.expect = (
             self._law(**case.inputs) if self._law else stated if isinstance(stated, Random) else None
         )
-        question = self._made.question(case)
         is_tabulated = kind.calls > 1 and case.expect is None
-        with self._solution.recording_parts() as case.parts:
-            got, breach = self._solution.observe(
-                question._replace(calls=TABULATED_CALLS) if is_tabulated else question
-            )
-        if breach:
-            raise CheckFailed(name, f"The solution breaks a rule. {breach}")
+        got, case.parts = self._solved(case)
         if stated is not None and (fault := kind.fault(got, stated)):
             said = f"The solution does not give what the Case expects, to seven digits. {fault}"
             raise CheckFailed(name, said, kind.evidence(got, stated, case.inputs))
@@ -193,7 +216,7 @@ class CaseMaker:
         others = {"The solution": got}
         if self._another_way:
             others["another_way"] = self._solution.observe(
-                question._replace(may_use_mdlib=True), self._another_way
+                self._made.question(case)._replace(may_use_mdlib=True), self._another_way
             ).got
         for who, theirs in others.items():
             if fault := kind.fault(theirs, case.expect):
@@ -201,10 +224,11 @@ class CaseMaker:
                     name, f"{who} fails the check. {fault}", kind.evidence(theirs, case.expect, case.inputs)
                 )
 
-    def _add_mistakes(self, case: Case) -> None:
+    def _add_mistakes(self, case: Case) -> list[bool]:
+        """Returns which of them this case shows."""
         kind, question = self._made.kind, self._made.question(case)._replace(may_use_mdlib=True)
         if self._made.cases and kind.calls > 1:
-            return  # A random answer that passes the visible cases has none of these, and they are slow to try.
+            return []  # A random answer that passes the visible cases has none of these, and they are slow to try.
         shows = []
         for *_, function in self._mistakes:
             try:
@@ -213,7 +237,7 @@ class CaseMaker:
                 got = None
             case.mistaken.append(None if got is None else kind.remember(got, case.expect))
             shows.append(case.mistaken[-1] is not None and kind.fault(got, case.expect) is not None)
-        self._shown_by.append(shows)
+        return shows
 
     def remarks_on_mistakes(self) -> Iterator[str]:
         visible = self._shown_by[: len(self._made.cases)]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from mdcourse.checking.calling import Observation, arguments_of, observe
+from mdcourse.checking.calling import Observation, arguments_of, observe, standing_in
 from mdcourse.checking.diagnosis.code import Code
-from mdcourse.checking.exercise import Calls, Question
+from mdcourse.checking.exercise import Parts, Question
 from mdcourse.checking.kinds.value import Function
 from mdcourse.checking.values import as_numbers
 from mdcourse.errors import CourseError
@@ -64,7 +64,9 @@ class Solution:
         self, question: Question, function: Function | None = None, seconds: float = SECONDS
     ) -> Observation:
         """What the solution does, or another `function` in its place."""
-        return observe({self.name: function or self._namespace[self.name]}, question, seconds)
+        function = function or self._namespace[self.name]
+        with standing_in(function.__globals__, question.parts):
+            return observe({self.name: function}, question._replace(parts={}), seconds)
 
     def step_values(self, question: Question) -> list[Any]:
         """Each one's first value. One that is not reached, or is not numbers, has None."""
@@ -92,20 +94,21 @@ class Solution:
         return namespace[self.name]
 
     @contextlib.contextmanager
-    def recording_parts(self) -> Iterator[dict[str, Calls]]:
+    def recording_parts(self) -> Iterator[Parts]:
         """The calls that are made to earlier exercises, while the block runs."""
-        own, calls = {name: self._namespace[name] for name in self._earlier}, dict[str, Calls]()
+        own, calls = {name: self._namespace[name] for name in self._earlier}, dict[str, Any]()
 
         def recorder(name: str) -> Function:
             def record(*arguments: Any, **keywords: Any) -> Any:
                 given = arguments_of(own[name], arguments, keywords)
                 result = own[name](*arguments, **keywords)
                 kept = tuple(map(_numbers, result)) if isinstance(result, tuple) else _numbers(result)
-                # A random part gives another result each time, so none can stand in for it.
+                calls.setdefault(name, [])
+                # A random part gives another result each time, so only a toy can stand in for it.
                 if not any(
                     isinstance(each, np.random.Generator) for each in (*arguments, *keywords.values())
                 ):
-                    calls.setdefault(name, []).append((given, kept))
+                    calls[name].append((given, kept))
                 return result
 
             return record

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mdcourse.checking.exercise import Calls, Question
+from mdcourse.checking.exercise import Calls, Parts, Question
 from mdcourse.checking.kinds.value import Function
 from mdcourse.checking.values import agree, as_numbers, fingerprint
 from mdcourse.checking.verdicts import CheckFailed, CodeFailed, Endless, KnownMistake, NotAttempted
@@ -196,8 +196,11 @@ def _is_same(given: Any, after: Any) -> bool:
 
 
 @contextlib.contextmanager
-def standing_in(namespace: dict[str, Any], parts: dict[str, Calls]) -> Iterator[None]:
-    """Let each of these earlier parts give its right result, on the calls that a right later part makes."""
+def standing_in(namespace: dict[str, Any], parts: Parts) -> Iterator[None]:
+    """Let each of these earlier parts give its right result, on the calls that a right later part makes.
+
+    A toy takes its part's place altogether.
+    """
     own = {name: namespace.get(name) for name in parts}
     namespace.update({name: _stand_in(own[name], calls) for name, calls in parts.items()})
     try:
@@ -212,7 +215,11 @@ def arguments_of(function: Any, arguments: tuple[Any, ...], keywords: dict[str, 
     )
 
 
-def _stand_in(own: Any, calls: Calls) -> Function:
+def _stand_in(own: Any, calls: Calls | str) -> Function:
+    if isinstance(calls, str):
+        return eval(calls, {"np": np})
+    if not calls:
+        return own
     known = np.array([arguments for arguments, _ in calls])
 
     def part(*arguments: Any, **keywords: Any) -> Any:

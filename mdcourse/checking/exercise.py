@@ -11,6 +11,8 @@ from mdcourse.checking.values import show
 
 # Each call that the solution made to an earlier part: a fingerprint of its arguments, and its result.
 Calls = list[tuple[np.ndarray, Any]]
+# What stands in for an earlier part: those, or else the text of a toy that takes the same arguments.
+Parts = dict[str, Calls | str]
 
 
 class Case:
@@ -20,6 +22,9 @@ class Case:
     special here, to a student who gets the ordinary cases right.
     """
 
+    # The same call with toys for its earlier parts, where their arguments cannot be foreseen.
+    with_toys: "Case | None" = None
+
     def __init__(self, *, expect: Any = None, about: str = "", **inputs: Any) -> None:
         self.expect, self.about = expect, about
         self.inputs: dict[str, Any] = {
@@ -27,7 +32,14 @@ class Case:
         }
         self.steps: list[Any] = []  # the value of each of the exercise's steps
         self.mistaken: list[Any] = []  # what each of its mistakes gives
-        self.parts: dict[str, Calls] = {}
+        self.parts: Parts = {}
+
+    @property
+    def toys(self) -> Parts:
+        return {name: toy for name, toy in self.parts.items() if isinstance(toy, str)}
+
+    def fair_to(self, mended: Collection[str]) -> "Case":
+        return self.with_toys if self.with_toys and self.parts.keys() & mended else self
 
     def __str__(self) -> str:
         return "\n".join(show(name, value) for name, value in self.inputs.items())
@@ -46,7 +58,7 @@ class Question(NamedTuple):
     may_use_mdlib: bool
     inputs: dict[str, Any]
     calls: int
-    parts: dict[str, Calls]
+    parts: Parts
 
 
 @dataclass
@@ -61,6 +73,6 @@ class Exercise:
 
     def question(self, case: Case, mended: Collection[str] = ()) -> Question:
         """`mended` names the earlier parts whose right results stand in for the student's."""
-        parts = {name: calls for name, calls in case.parts.items() if name in mended}
+        parts = {name: calls for name, calls in case.parts.items() if name in mended} | case.toys
         calls = getattr(case.expect, "calls", self.kind.calls)
         return Question(self.name, self.kind, self.may_use_mdlib, case.inputs, calls, parts)

@@ -28,7 +28,7 @@ def attempts_at(
     exercise: Exercise, cases: Sequence[Case], observer: Observer, mended: Collection[str] = ()
 ) -> list[Attempt]:
     attempts: list[Attempt] = []
-    for case in cases:
+    for case in (case.fair_to(mended) for case in cases):
         try:
             got, breach = observer(exercise.question(case, mended))
             attempts.append(Attempt(case, got, exercise.kind.fault(got, case.expect), breach=breach))
@@ -139,6 +139,11 @@ def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> Check
     given = f"Yours is right on {n_right} of the {len(attempts)} inputs. " * bool(n_right)
     given += f"The one below {case.about}. " * bool(n_right and case.about)
     given = f"{given.strip()}\nFor the input\n{case}".lstrip()
+    if case.toys:
+        given = (
+            f"An earlier part is not right yet, so toys took the place of {' and '.join(case.toys)}, and the "
+            f"numbers here are theirs. This tests only how you call the parts, and what you do next.\n\n{given}"
+        )
     if error:
         error.details = f"{error.details}\n\n{given}".strip()
         return error

@@ -122,9 +122,11 @@ class Draws(Value):
     """The answer's last argument is `rng`. Where no law is stated, the solution's own is tabulated.
 
     That covers some of the entries, their sum, and each expression of `results` in `watch`, by its description.
+    A smaller `sample_size` suits a slow answer, whose mistakes are large.
     """
 
     watch: dict[str, str] = field(default_factory=dict)
+    sample_size: int = CALLS
     calls: ClassVar[int] = CALLS
 
     def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
@@ -146,7 +148,7 @@ class Draws(Value):
             Law(what, Tabulated.of(Law(what, None, of).sample(got), 200, len(watched)), of)
             for what, of in watched.items()
         ]
-        return Random(*laws, shape=shape)
+        return Random(*laws, shape=shape, calls=self.sample_size)
 
     def fault(self, got: Any, expect: Random) -> str | None:
         if (results := _stacked(got, expect)) is None:
