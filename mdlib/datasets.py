@@ -35,6 +35,11 @@ def prostate() -> pd.DataFrame:
     return _read("prostate", categorical=("pf", "hx", "ekg", "bm"))
 
 
+def penguins() -> pd.DataFrame:
+    """344 penguins: species, island, and the lengths of bill and flipper (mm; 2 birds have neither)."""
+    return _read("penguins", categorical=("species", "island"))
+
+
 def breast_cosmesis() -> pd.DataFrame:
     """95 patients: bounds, in months, on the time to breast retraction (upper may be inf), and treatment."""
     return _read("breast_cosmesis")
@@ -70,6 +75,12 @@ def guillot() -> pd.DataFrame:
 def cholera() -> pd.DataFrame:
     """McKendrick's (1926) 223 households of an Indian village: the number of cases of cholera in each."""
     return pd.DataFrame({"cases": np.repeat(np.arange(5), [168, 32, 16, 6, 1])})
+
+
+def remission() -> pd.DataFrame:
+    """The 21 children given 6-MP by Freireich et al. (1963): weeks in remission, and whether those are censored."""
+    relapsed, still_well = [6, 6, 6, 7, 10, 13, 16, 22, 23], [6, 9, 10, 11, 17, 19, 20, 25, 32, 32, 34, 35]
+    return pd.DataFrame({"weeks": relapsed + still_well, "censored": [False] * 9 + [True] * 12})
 
 
 def murray() -> pd.DataFrame:
