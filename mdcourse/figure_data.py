@@ -3,6 +3,8 @@
 Pixels cannot be compared: a library upgrade moves them more than a 1% error in a curve does.
 """
 
+import base64
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,11 +15,13 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 MIME_TYPE = "application/vnd.mdcourse.figure+json"
-# A longer series is stored as the minimum, mean and maximum of each of this many stretches.
-STRETCHES = 16
-# Of a series' range, and of each value: the first allows for other processors, the second for storage.
+# A longer series is stored as this many sums of neighbours. In a mean, one point's change would be diluted.
+MOST_STORED = 10_000
+# Other processors may move a value by this share of its series' range, plus this share of the largest value.
 RANGE_TOLERANCE = 1e-4
-VALUE_TOLERANCE = 2e-6
+SIZE_TOLERANCE = 2e-6
+# Values are stored as whole numbers of steps, which pack well.
+STEPS_IN_TOLERANCE = 4
 
 Record = dict[str, dict[str, str]]
 
@@ -83,30 +87,45 @@ def _points(collection: Collection) -> Any:
 
 
 def _compact(values: Any) -> str:
+    """Its length and a checksum of where it has gaps; the size of a step; and the steps from value to value."""
     series = np.ravel(values).astype(float)
-    size = len(series)
-    if size > 3 * STRETCHES:
-        parts = [part[np.isfinite(part)] for part in np.array_split(series, STRETCHES)]
-        series = np.ravel([(p.min(), p.mean(), p.max()) if len(p) else (np.nan,) * 3 for p in parts])
-    return f"{size}: " + " ".join(f"{value:.7g}" for value in series)
+    is_finite = np.isfinite(series)
+    shape = f"{len(series)} values" + f", gaps {zlib.crc32(is_finite.tobytes()):x}" * (not is_finite.all())
+    finite = series[is_finite] if is_finite.any() else np.zeros(1)
+    tolerance = RANGE_TOLERANCE * np.ptp(finite) + SIZE_TOLERANCE * np.abs(finite).max() + 1e-10
+    step = float(f"{tolerance / STEPS_IN_TOLERANCE:.2g}")
+    sums = np.add.reduceat(finite, np.arange(0, len(finite), -(-len(finite) // MOST_STORED)))
+    moves = np.diff(np.rint(sums / step).astype(np.int64), prepend=0)
+    packed = zlib.compress(" ".join(map(str, moves.tolist())).encode())
+    return f"{shape}; {step}; {base64.b64encode(packed).decode()}"
 
 
-def _same_numbers(stored: str, fresh: str) -> bool:
-    (old_size, old_text), (new_size, new_text) = stored.split(":"), fresh.split(":")
-    if old_size != new_size:
-        return False
-    old, new = np.array(old_text.split(), dtype=float), np.array(new_text.split(), dtype=float)
-    finite = old[np.isfinite(old)]
-    slack = RANGE_TOLERANCE * (np.ptp(finite) if len(finite) else 0.0) + 1e-10
-    return np.allclose(new, old, rtol=VALUE_TOLERANCE, atol=slack, equal_nan=True)
+def _expanded(compact: str) -> tuple[Any, float]:
+    """The stored values, and their tolerance."""
+    _, step, packed = compact.split("; ")
+    moves = np.array(zlib.decompress(base64.b64decode(packed)).split(), dtype=np.int64)
+    return np.cumsum(moves) * float(step), STEPS_IN_TOLERANCE * float(step)
+
+
+def _change_of_words(stored: str, fresh: str) -> str:
+    return "" if stored == fresh else f"was {stored[:120]!r}, is now {fresh[:120]!r}"
+
+
+def _change_of_numbers(stored: str, fresh: str) -> str:
+    if change := _change_of_words(stored.split(";")[0], fresh.split(";")[0]):
+        return change
+    (old, tolerance), (new, _) = _expanded(stored), _expanded(fresh)
+    worst = np.argmax(np.abs(new - old))
+    if abs(new[worst] - old[worst]) <= tolerance:
+        return ""
+    return f"stored value {worst + 1} of {len(old)} was {old[worst]:.6g}, is now {new[worst]:.6g}"
 
 
 def differences(stored: Record, fresh: Record) -> list[str]:
     """One line for each thing that is drawn differently."""
-    lines = []
-    for kind, same in (("words", str.__eq__), ("numbers", _same_numbers)):
-        for key in stored[kind] | fresh[kind]:
-            old, new = stored[kind].get(key), fresh[kind].get(key)
-            if old is None or new is None or not same(old, new):
-                lines.append(f"{key}: was {str(old)[:120]!r}, is now {str(new)[:120]!r}")
-    return lines
+    return [
+        f"{key}: {change}"
+        for kind, change_of in (("words", _change_of_words), ("numbers", _change_of_numbers))
+        for key in stored[kind] | fresh[kind]
+        if (change := change_of(stored[kind].get(key, "absent"), fresh[kind].get(key, "absent")))
+    ]

@@ -45,7 +45,35 @@ def test_one_percent_differs_and_rounding_does_not(kind):
     stored = record(DRAWINGS[kind], 1.0)
     assert differences(stored, record(DRAWINGS[kind], 1.01))
     assert not differences(stored, record(DRAWINGS[kind], 1 + 1e-9))
-    assert len(str(stored)) < 3000
+    assert len(str(stored)) < 6000
+
+
+def chain_record(values):
+    return record(lambda ax, _: ax.plot(values), None)
+
+
+@pytest.mark.parametrize("length", [49, 5_000, 200_001])
+def test_one_point_of_a_long_series_differs_and_last_digits_do_not(length):
+    rng = np.random.default_rng(length)
+    chain = rng.normal(size=length)
+    stored = chain_record(chain)
+    for place in (0, length // 3, length - 1):
+        for change in (2e-4 * np.ptp(chain), -2e-4 * np.ptp(chain), np.nan):
+            changed = chain.copy()
+            changed[place] += change
+            (difference,) = differences(stored, chain_record(changed))
+            assert difference.startswith("axes 0, line 0, y")
+    assert not differences(stored, chain_record(chain * (1 + 1e-6 * rng.normal(size=length))))
+    assert len(str(stored)) < 500 + min(4 * length, 40_000)
+
+
+@pytest.mark.parametrize("value", [0.3, np.nan])
+def test_a_point_or_a_gap_that_changes_places_with_its_neighbour_differs(value):
+    chain = np.sin(X)
+    chain[100] = value
+    swapped = chain.copy()
+    swapped[[100, 101]] = chain[[101, 100]]
+    assert differences(chain_record(chain), chain_record(swapped))
 
 
 def test_nbval_fails_on_exactly_the_cells_that_changed(tmp_path):
