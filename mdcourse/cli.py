@@ -20,17 +20,26 @@ def _start(arguments: argparse.Namespace, options: list[str]) -> int:
 def _build(arguments: argparse.Namespace, options: list[str]) -> int:
     from mdcourse.classroom.folder import DEFAULT, default_folder
 
+    root = Path.cwd()
     if arguments.folder or default_folder() != DEFAULT:
         if arguments.check or arguments.site:
             raise CourseError("--check and --site are for a checkout of the course, and not for a class.")
-        return _in_class(arguments, options)
-    from mdcourse.release.build import build, verify
+        if status := _in_class(arguments, options):
+            return status
+        root = arguments.folder or default_folder()
+    # Away from a checkout there is nothing to release, but the bundled lessons still make slides.
+    elif (root / "solutions").is_dir() or arguments.check or arguments.site or not arguments.slides:
+        from mdcourse.release.build import build, verify
 
-    print(verify(Path.cwd()) if arguments.check else build(Path.cwd()))
+        print(verify(root) if arguments.check else build(root))
     if arguments.site:
         from mdcourse.release.site import build_site
 
-        print(build_site(Path.cwd(), arguments.site))
+        print(build_site(root, arguments.site))
+    if arguments.slides:
+        from mdcourse.release.slides import build_slides
+
+        print(build_slides(root, arguments.slides))
     return 0
 
 
@@ -116,6 +125,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     build.add_argument("--check", action="store_true", help="leave course/ as it is; fail on drift or a leak")
     build.add_argument("--site", type=Path, metavar="DIR", help="also write a static web site to DIR")
+    build.add_argument("--slides", type=Path, metavar="DIR", help="also write each lesson's slides to DIR")
     build.set_defaults(run=_build)
 
     grade = commands.add_parser(

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mdcourse.cells import read_notebook
 from mdcourse.errors import CourseError
+from mdcourse.release.destination import ASSETS, staged
+from mdcourse.release.reference import write_reference
 from mdcourse.release.web_page import links_to_pages, write_page
 
 PAGES = [
@@ -25,41 +27,30 @@ SETTINGS = {
     "project": "Missing data",
     "copyright": "the mdcourse authors, CC BY 4.0",
     "extensions": ["myst_parser", "sphinx-mathjax-offline"],
-    "myst_enable_extensions": ["dollarmath", "html_image"],
+    "myst_enable_extensions": ["deflist", "dollarmath", "html_image"],
     "myst_heading_anchors": 3,
     "html_theme": "furo",
     "html_title": "Missing data",
-    "html_static_path": ["static"],
+    "html_static_path": [str(ASSETS / "site")],
     "html_css_files": ["course.css"],
+    "html_js_files": [("course.js", {"defer": "defer"})],
     "html_copy_source": False,
 }
-STYLE = """
-.output-table, div.math { overflow-x: auto; overflow-y: hidden; }
-.output-table table { border-collapse: collapse; font-size: .85em; margin: 1em 0; }
-.output-table td, .output-table th { padding: .2em .6em; border: 1px solid var(--color-table-border); }
-details { margin: .5em 0; }
-summary { cursor: pointer; color: var(--color-link); }
-article { overflow-wrap: break-word; }
-article p { overflow-x: auto; overflow-y: hidden; }
-"""
 
 
 def build_site(root: Path, folder: Path) -> str:
-    if not all(map(find_spec, ["sphinx", "myst_parser", "furo", "sphinx-mathjax-offline"])):
+    if not all(map(find_spec, ["myst_parser", "furo"])):
         raise CourseError(
-            "The site needs Sphinx and three add-ons. In the checkout, run: pip install '.[site]'"
+            "The site needs two add-ons for Sphinx. In the checkout, run: pip install '.[site]'"
         )
-    if folder.exists() and any(folder.iterdir()) and not (folder / ".buildinfo").exists():
-        raise CourseError(f"{folder} already holds other files. Name a new folder for the site.")
     from sphinx.cmd.build import build_main
 
-    with tempfile.TemporaryDirectory() as scratch:
-        source, built = Path(scratch, "source"), Path(scratch, "built")
+    with staged(folder, "site", ".buildinfo") as built, tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
         _write_source(root, source)
         # Warnings are errors: a broken link is one.
         if build_main(["-q", "-W", "-d", str(Path(scratch, "cache")), str(source), str(built)]):
             raise CourseError("Sphinx could not build the site; its reasons are above.")
-        shutil.copytree(built, folder, dirs_exist_ok=True)
     return f"The site is in {folder}. Open {folder / 'index.html'}."
 
 
@@ -78,9 +69,10 @@ def _write_source(root: Path, source: Path) -> None:
         (source / f"docs/{page}.md").write_text(
             links_to_pages((root / f"docs/{page}.md").read_text("utf-8")), "utf-8"
         )
+    write_reference(source / "reference")
     contents = {
         "Lessons": [f"course/{lesson.with_suffix('').as_posix()}" for lesson in lessons],
-        "Manual": [*(f"docs/{page}" for page in PAGES), "mdlib/data/files/README"],
+        "Manual": [*(f"docs/{page}" for page in PAGES), "mdlib/data/files/README", "reference/index"],
     }
     index = links_to_pages((root / "README.md").read_text("utf-8"))
     for caption, entries in contents.items():
@@ -89,5 +81,3 @@ def _write_source(root: Path, source: Path) -> None:
     (source / "conf.py").write_text(
         "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items()), "utf-8"
     )
-    (source / "static").mkdir()
-    (source / "static/course.css").write_text(STYLE, "utf-8")

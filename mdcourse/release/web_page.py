@@ -3,36 +3,25 @@
 import base64
 import html
 import re
-from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from mdcourse.cells import is_slider, is_test, is_written
-from mdcourse.figure_data import MIME_TYPE
+from mdcourse.cells import grade_id, is_answer
+from mdcourse.release.passages import Passage, passages
+from mdcourse.storage import digest
 
 
 def write_page(released: NotebookNode, solution: NotebookNode, path: Path) -> None:
     """Write the page at `path`, with its pictures beside it."""
-    # Only cells that students are given as they are: an answer's or a test's output could give something away.
-    outputs = {cell.id: cell.get("outputs", []) for cell in solution.cells if "nbgrader" not in cell.metadata}
+    stubs = {grade_id(cell): cell.source for cell in released.cells if is_answer(cell)}
     parts = []
-    for cell, following in zip(released.cells, [*released.cells[1:], None]):
-        if is_test(cell) or is_written(cell) or cell.source.startswith("✎"):
-            continue
-        if "attachments" in cell:
-            path.with_name("cover.png").write_bytes(
-                base64.b64decode(cell.attachments["cover.png"]["image/png"])
-            )
-            parts.append(cell.source.replace("attachment:", ""))
-        elif cell.cell_type == "markdown":
-            text = re.sub(r"\]\(#[\w-]+\)", lambda link: link[0].lower(), links_to_pages(cell.source))
-            parts.append(re.sub(r"\$\$(.+?)(?:\\tag\{(\d+)\})?\$\$", _stacked, text))
-        elif is_slider(cell):
-            parts.append("*In the notebook, a slider goes here.*")
-        else:
-            parts.append(f"```python\n{cell.source}\n```")
-            parts += _rendered(outputs.get(cell.id, []), path.with_name(cell.id), following)
+    for is_hidden, run in groupby(passages(solution), lambda passage: passage.answers_a_prediction):
+        shown = [_markdown(passage, stubs, path.parent) for passage in run]
+        if is_hidden:
+            shown = [_folded("Make your guess, then see what happens", "\n\n".join(shown), "outcome")]
+        parts += shown
     download = (
         f"To run the code and do the exercises, {{download}}`download this notebook <{path.stem}.ipynb>`."
     )
@@ -43,37 +32,42 @@ def links_to_pages(markdown: str) -> str:
     return markdown.replace(".ipynb)", ".md)").replace("](../README.md)", "](../index.md)")
 
 
+def _markdown(passage: Passage, stubs: dict[str, str], folder: Path) -> str:
+    text = passage.text
+    match passage.kind:
+        case "prose":
+            return _prose(text)
+        case "fold":
+            return _folded(passage.label, _prose(text), "aside")
+        case "setup" | "code":
+            return f"```python\n{text}\n```"
+        case "exercise":
+            return f"```python\n{stubs[text]}\n```" if text in stubs else ""
+        case "printed":
+            return f"```text\n{text}\n```"
+        case "options":
+            options = "".join(f"<li>{html.escape(option)}</li>" for option in text.splitlines())
+            return f'<ul class="options">{options}</ul>' if options else ""
+        case "table":
+            return f'<div class="output-table">{text}</div>'
+        case "figure":
+            picture = folder / f"{digest(text)}.png"
+            picture.write_bytes(base64.b64decode(text))
+            return f'<img src="{picture.name}" alt="{html.escape(passage.label)}">'
+
+
+def _folded(summary: str, markdown: str, style: str) -> str:
+    return f'<details class="{style}">\n<summary>{summary}</summary>\n\n{markdown}\n\n</details>'
+
+
+def _prose(markdown: str) -> str:
+    linked = re.sub(r"\]\(#[\w-]+\)", lambda link: link[0].lower(), links_to_pages(markdown))
+    return re.sub(r"\$\$(.+?)(?:\\tag\{(\d+)\})?\$\$", _stacked, linked)
+
+
 def _stacked(display: re.Match[str]) -> str:
     """Equations that stand side by side go one above another: on a phone the second would be out of sight."""
     lines = re.sub(r"\\qquad(\\q?quad)*", r" \\\\ ", display[1])
     # Sphinx puts several lines in a `split`, where MathJax refuses \tag.
     number = rf" \qquad ({display[2]})" if display[2] else ""
     return rf"$$\begin{{gathered}} {lines} \end{{gathered}}{number}$$"
-
-
-def _rendered(outputs: list[NotebookNode], stem: Path, following: NotebookNode | None) -> Iterator[str]:
-    printed = "".join(output.text for output in outputs if output.output_type == "stream")
-    if printed:
-        yield f"```text\n{printed.rstrip()}\n```"
-    for number, output in enumerate(output for output in outputs if "data" in output):
-        if "image/png" in output.data:
-            picture = stem.with_name(f"{stem.name}-{number}.png")
-            picture.write_bytes(base64.b64decode(output.data["image/png"]))
-            description = _description(output.data[MIME_TYPE]["words"], following.source if following else "")
-            yield f'<img src="{picture.name}" alt="{html.escape(description)}">'
-        elif "text/html" in output.data:
-            table = re.search(r"<table.*</table>", output.data["text/html"], re.DOTALL)
-            yield f'<div class="output-table">{" ".join(table[0].split()) if table else ""}</div>'
-        else:
-            yield f"```text\n{output.data['text/plain']}\n```"
-
-
-def _description(words: dict[str, str], discussion: str) -> str:
-    """Alternative text, from the figure's labels and the start of the paragraph that says what to see in it."""
-
-    def labels(kind: str) -> str:
-        return ", ".join(dict.fromkeys(text for key, text in words.items() if key.endswith(kind)))
-
-    axes = " against ".join(filter(None, [labels("y label"), labels("x label")]))
-    opening = " ".join(re.split(r"(?<=[.?]) ", discussion.split("\n\n")[0])[:2])
-    return " ".join(re.sub(r"[$*`\\{}]", "", f"Chart of {axes}. {labels('title')} {opening}").split())

@@ -33,7 +33,7 @@ def home(tmp_path_factory):
 
 def test_requirements_are_names_and_versions_only():
     lines = (ROOT / "binder/requirements.txt").read_text().splitlines()
-    assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
+    assert all(re.fullmatch(r'[\w.-]+==[\w.]+(; [\w .()"<>=!]+)?', line) for line in lines)
 
 
 @pytest.mark.install
@@ -69,6 +69,9 @@ def test_the_course_starts_outside_the_checkout(home, tmp_path, kind):
         expect(notebook(page).get_by_text("12.9 after")).to_have_count(1)
     assert sorted(path.stem for path in tmp_path.glob("my-course/*/*.ipynb")) == LESSONS
     if kind == "wheel":
+        run(tools / "mdcourse", "build", "--slides", "slides", cwd=tmp_path)
+        with browse((tmp_path / "slides").as_uri(), "", "/05_em.html") as page:
+            expect(page.get_by_role("heading", name="The EM algorithm")).to_be_visible()
         follow_the_page(tools, tmp_path)
         for command in (["new", "lamps"], ["build"]):
             run(tools / "mdcourse", *command, "--class", "own", cwd=tmp_path)
