@@ -86,7 +86,8 @@ class Deck:
                 self._begin(self._heading, style)
                 self._add_markdown(f"> {summary}")
         elif summary.startswith("Worked"):
-            self._begin(f"{self._task}: {summary.split(':')[0].lower()}", "worked")
+            self._begin(f"{self._task or self._heading}: {summary.split(':')[0].lower()}", "worked")
+            self._task = ""
         else:
             question = [block for block in self._topics[-1].blocks[-1:] if block.endswith("?</div>")]
             self._begin(f"{self._heading}: {summary[:1].lower()}{summary[1:]}", "worked")
@@ -111,7 +112,7 @@ class Deck:
             self.title = heading
         elif tag == "h2":
             self._section = heading
-        self._heading = heading
+        self._heading, self._task = heading, ""
         self._begin(heading)
 
 

@@ -1,4 +1,5 @@
 import re
+from itertools import groupby
 
 import nbformat
 import pytest
@@ -91,7 +92,7 @@ def test_a_deck_fits_works_offline_and_has_the_lessons_figures_and_derivations(p
     slides, cells = sound_slides(page, lesson), read(lesson).cells
     drawn = sum(len(images(cell)) for cell in cells if not is_test(cell) and not is_slider(cell))
     assert len({figure["name"] for slide in slides for figure in slide["figures"]}) == drawn
-    worked = {slide["title"] for slide in slides if ": worked" in slide["title"]}
+    worked = [title for title, _ in groupby(slide["title"] for slide in slides) if ": worked" in title]
     assert len(worked) == sum(cell.source.count("<summary>Worked") for cell in cells)
     text = " ".join(slide["text"] for slide in slides)
     assert not re.findall(r"slider|Shift\+Enter|Hint \d|plt\.show|with guess|BEGIN [A-Z]+|\\frac", text)
