@@ -1,6 +1,7 @@
 """The capstone's question, put to any CSV file: how does an outcome change with one predictor?"""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,16 @@ import numpy as np
 import pandas as pd
 
 from mdlib import DataError, read_table
+from mdlib.arrays import Floats
 from mdlib.data.levels import is_categorical
 from mdlib.data.times import is_time
 from mdlib.imputation.design import Variable
+from mdlib.imputation.multiple import Imputations
 from mdlib.imputation.regression import least_squares
 
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 20, 20_000, 30, 20
+# As in id, patient_id, PassengerId, ID number and SEQN, but not in acid or paid.
+IDENTIFIER = re.compile(r"(?i:(?<![a-z])(id|identifier|seqn)(?![a-z]))|[a-z](Id|ID)(?![a-z])")
 
 
 class Unfit(DataError):
@@ -31,12 +36,50 @@ class Question:
     predictor: str
     adjust_for: list[str]
     notes: list[str]
+    file: str
+    # Kept here, so that they cannot outlive the question that they were made for.
+    imputations: Imputations | None = None
 
     def __repr__(self) -> str:
+        size = f"Table: {len(self.table):,} rows, {self.table.shape[1]} columns"
+        return "\n".join([self.caption, size, *self.notes])
+
+    @property
+    def caption(self) -> str:
         adjusted = f", adjusting for {', '.join(self.adjust_for)}" if self.adjust_for else ""
-        lines = [f"Question: how does {self.outcome} change with {self.predictor}{adjusted}?"]
-        return "\n".join(
-            [*lines, f"Table: {len(self.table):,} rows, {self.table.shape[1]} columns", *self.notes]
+        return f"{self.file}: how does {self.outcome} change with {self.predictor}{adjusted}?"
+
+    @property
+    def usable(self) -> pd.Series:
+        """The rows that deletion would keep."""
+        return self.table[self.columns].notna().all(axis=1)
+
+    def indicators(self) -> pd.DataFrame:
+        """The table as numbers, with a column of 0 and 1 for each level, and its holes kept."""
+        coded = (
+            pd.get_dummies(column, name, " = ", dtype=float).mask(column.isna(), axis=0)
+            if is_categorical(column)
+            else column.astype(float)
+            for name, column in self.table.items()
+        )
+        return pd.concat(coded, axis=1)
+
+    def coded(self, tables: Iterable[pd.DataFrame]) -> Floats:
+        """Full tables as numbers, of shape (M, n, d): the outcome, the predictor, then what is adjusted for."""
+        stack = np.array([np.column_stack([self._pair(table), self._design(table)]) for table in tables])
+        covariates, kept = stack[0, :, 2:], [0]
+        # A covariate that repeats the others would be counted as a degree of freedom.
+        for j in range(1, covariates.shape[1]):
+            kept += [j] * bool(np.linalg.matrix_rank(covariates[:, [*kept, j]]) > len(kept))
+        return stack[:, :, [0, 1, *(2 + j for j in kept[1:])]]
+
+    def _pair(self, table: pd.DataFrame) -> Floats:
+        return table[[self.outcome, self.predictor]].to_numpy(float)
+
+    def _design(self, table: pd.DataFrame) -> Floats:
+        covariates = [Variable(table[name]) for name in self.adjust_for]
+        return np.column_stack(
+            [np.ones(len(table)), *(each.as_predictor(each.values) for each in covariates)]
         )
 
     @property
@@ -50,9 +93,7 @@ class Question:
 
     def slope(self, table: pd.DataFrame) -> tuple[float, float, int]:
         """The predictor's least-squares slope in a table without holes, its sandwich variance, and the df."""
-        y, x = table[[self.outcome, self.predictor]].to_numpy(float).T
-        covariates = [Variable(table[name]) for name in self.adjust_for]
-        design = np.column_stack([np.ones(len(x)), *(each.as_predictor(each.values) for each in covariates)])
+        (y, x), design = self._pair(table).T, self._design(table)
         # Taking the covariates out of both columns leaves the slope of a simple regression.
         line = least_squares(design, np.column_stack([x, y]), [self.outcome])
         x_left, y_left = (np.column_stack([x, y]) - design @ line.coefficients).T
@@ -81,6 +122,23 @@ class Question:
         return filled.assign(**{self.doubted: values})
 
 
+def ready(question: Question | None, imputed: bool = False) -> bool:
+    """For a cell that needs the question, or its imputations too. If they are not there, it says so."""
+    if question is None:
+        print("○ This cell is waiting for a file that fits. See the cell that calls ask.")
+    elif imputed and question.imputations is None:
+        print(f"○ This cell is waiting for the imputations of {question.file}. Run the cell in step 3.")
+    return question is not None and not (imputed and question.imputations is None)
+
+
+def plain(value: float) -> str:
+    """Three significant digits, with no exponent: −6,410 and 0.00123."""
+    if not value or not np.isfinite(value):
+        return f"{value:g}"
+    decimals = 2 - int(np.floor(np.log10(abs(value))))
+    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+
+
 def ask(
     path: str | Path,
     outcome: str | None = None,
@@ -91,7 +149,7 @@ def ask(
     """Read a file, and settle the question. Further options go to `read_table`.
 
     The outcome defaults to the column of numbers with the most holes, and the predictor to the first other
-    column that has numbers or two levels.
+    column that has numbers or two levels. One whose whole numbers all differ may be a label, so it comes last.
     """
     try:
         frame = read_table(path, **reading)
@@ -113,18 +171,25 @@ def ask(
     if outcome is None:
         holes = table[spare].isna().sum()
         outcome = max(spare, key=lambda name: (holes[name] > 0, not is_categorical(table[name]), holes[name]))
-    predictor = predictor or next(name for name in spare if name != outcome)
-    question = Question(table, outcome, predictor, adjust_for, notes)
+    predictor = predictor or min(
+        (own for own in spare if own != outcome), key=lambda own: _never_repeats(table[own])
+    )
+    question = Question(table, outcome, predictor, adjust_for, notes, Path(path).name)
     _require_answerable(question, measurable)
     for name in (outcome, predictor):
         if is_categorical(table[name]):
             low, high = table[name].cat.categories
             table[name] = table[name].cat.rename_categories([0, 1])
             notes.append(f"{name} is coded 0 for {low!r} and 1 for {high!r}.")
+    question.slope(table[question.usable])  # refuses a predictor with no variation of its own
     return question
 
 
-def _why_unusable(column: pd.Series) -> str:
+def _never_repeats(column: pd.Series) -> bool:
+    return not is_categorical(column) and column.is_unique and bool((column % 1 == 0).all())
+
+
+def _why_unusable(column: pd.Series, is_named: bool) -> str:
     seen = column.dropna()
     if any(isinstance(cell, pd.Interval | frozenset | tuple) for cell in seen):
         return "has intervals, sets or ranks, which chained imputation does not take"
@@ -137,13 +202,15 @@ def _why_unusable(column: pd.Series) -> str:
         return f"has {n_texts:,} different texts, like names" if n_texts > MOST_LEVELS else ""
     if np.isinf(seen).any():
         return "has an infinite value"
-    return "just numbers the rows" if (column.diff()[1:] == 1).all() else ""
+    is_serial = _never_repeats(column) and np.ptp(seen) < 1.25 * len(seen)
+    is_label = IDENTIFIER.search(str(column.name)) and seen.nunique() > 2 and (seen % 1 == 0).all()
+    return "just numbers the rows" if (is_serial or is_label) and not is_named else ""
 
 
 def _usable(frame: pd.DataFrame, named: list[str]) -> tuple[pd.DataFrame, list[str]]:
     if unknown := [name for name in named if name not in frame]:
         raise Unfit(f"there is no column {unknown[0]!r}. The columns are {list(frame)}.")
-    reasons = {name: reason for name in frame if (reason := _why_unusable(frame[name]))}
+    reasons = {name: reason for name in frame if (reason := _why_unusable(frame[name], name in named))}
     if unfit := [name for name in named if name in reasons]:
         raise Unfit(f"the column {unfit[0]!r} {reasons[unfit[0]]}.")
     table = frame.drop(columns=list(reasons))

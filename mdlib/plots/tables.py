@@ -10,8 +10,10 @@ from matplotlib.patches import Patch
 from mdlib.data.cells import as_frame, numbers, position_of
 from mdlib.data.patterns import patterns
 from mdlib.imputation.multiple import Imputations
-from mdlib.plots.axes import axes_or_new, literal
+from mdlib.plots.axes import axes_or_new, literal, shortened
 from mdlib.plots.style import IMPUTED, MISSING, OBSERVED
+
+LONGEST_LABEL = 19
 
 
 def plot_patterns(x: Any, ax: Axes | None = None, most: int = 15) -> Axes:
@@ -20,10 +22,14 @@ def plot_patterns(x: Any, ax: Axes | None = None, most: int = 15) -> Axes:
     shown = table.iloc[:most]
     colours = ListedColormap([OBSERVED, MISSING])
     ax.pcolormesh(shown.to_numpy(float), cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=1)
-    labels = [
-        f"{literal(name)}\n{table.index[holes.to_numpy()].to_numpy().sum()}" for name, holes in table.items()
-    ]
-    ax.set_xticks(np.arange(len(labels)) + 0.5, labels, rotation=90 if len(labels) > 15 else 0)
+    names = [shortened(name, LONGEST_LABEL) for name in table]
+    counts = [table.index[holes].to_numpy().sum() for holes in table.to_numpy(bool).T]
+    # A character is about 6.5 points wide.
+    room = ax.bbox.width * 72 / ax.figure.dpi / 6.5 / len(names)
+    is_crowded = max(len(str(word)) for word in [*names, *counts]) > room
+    form = "{} ({})" if is_crowded else "{}\n{}"
+    labels = [form.format(literal(name), count) for name, count in zip(names, counts)]
+    ax.set_xticks(np.arange(len(labels)) + 0.5, labels, rotation=90 * is_crowded)
     ax.set_yticks(np.arange(len(shown)) + 0.5, map(str, shown.index))
     which = f" ({most} of {len(table)} shown)" if len(table) > most else ""
     ax.set(xlabel="column, and its number of missing cells", ylabel=f"rows with the pattern{which}")

@@ -1,10 +1,14 @@
+import contextlib
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from mdcourse.capstone import Unfit, ask
-from mdlib import datasets, make_mcar
-from tests.mdcourse.lessons import namespace_of, read, run_cell
+from mdcourse.capstone import Unfit, ask, plain
+from mdcourse.cells import is_test
+from mdcourse.classroom.sample import answered
+from mdlib import datasets, make_mcar, pool
+from tests.mdcourse.lessons import run_cell
 
 
 @pytest.fixture
@@ -29,16 +33,78 @@ def path(tmp_path):
     return tmp_path / "own.csv"
 
 
-@pytest.mark.parametrize("question", ["", ', outcome="dose ($)", predictor="smoker", adjust_for=["region"]'])
+def run_lesson(namespace, path, question="", skip=""):
+    """As Run All does, with the solutions typed in."""
+    for cell in answered("13_capstone").cells:
+        if cell.cell_type == "code" and not (
+            is_test(cell) or skip and skip in cell.source or "summary(" in cell.source
+        ):
+            source = cell.source.replace('datasets.path("titanic")', repr(str(path)))
+            with contextlib.suppress(Unfit):
+                run_cell(
+                    source.replace("ask(PATH", f"ask(PATH{question}").replace('predict("")', 'predict("up")'),
+                    namespace,
+                )
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["", ', outcome="dose ($)", predictor="smoker", adjust_for=["region"]', ', adjust_for=["region"]'],
+)
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 def test_the_lesson_runs_with_one_path_changed(path, question, capsys):
-    namespace = namespace_of("13_capstone")
-    for cell in read("13_capstone", "course").cells:
-        if cell.cell_type == "code" and "nbgrader" not in cell.metadata:
-            source = cell.source.replace('datasets.path("titanic")', repr(str(path)))
-            run_cell(source.replace("ask(PATH", f"ask(PATH{question}"), namespace)
-    assert all(f"Set aside: {name}" in repr(namespace["question"]) for name in ("name", "seen"))
-    assert np.isfinite(namespace["results"].to_numpy(float)).all()
+    run_lesson(namespace := {"__name__": "__main__"}, path, question)
+    asked = namespace["question"]
+    assert all(f"Set aside: {name}" in repr(asked) for name in ("name", "seen"))
+    assert f"own.csv: how does {asked.outcome} change with {asked.predictor}" in capsys.readouterr().out
+    slopes, variances, dfs = np.transpose([asked.slope(table) for table in asked.imputations])
+    pooled = pool(slopes, variances, df_complete=dfs[0])
+    assert namespace["results"]["multiple imputation"] == pytest.approx((pooled.estimate, *pooled.interval()))
+    assert namespace["stressed"][10] == pytest.approx(namespace["results"]["multiple imputation"])
+
+
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+def test_no_result_comes_from_an_earlier_file(path, capsys):
+    run_lesson(namespace := {"__name__": "__main__"}, datasets.path("titanic"))
+    assert "-1.63" in capsys.readouterr().out
+    run_lesson(namespace, path, skip="impute_chained(")
+    said = capsys.readouterr().out
+    assert "slope" not in said and said.count("waiting for the imputations of own.csv") == 2
+    run_lesson(namespace, datasets.path("faithful"))
+    assert set(capsys.readouterr().out.splitlines()) == {
+        "○ This cell is waiting for a file that fits. See the cell that calls ask."
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("row", np.random.default_rng(0).permutation(120) + 1),
+        ("record", np.delete(np.arange(1001, 1131), range(5, 55, 5))),
+        ("patient", np.random.default_rng(0).choice(10**6, 120, replace=False)),
+        ("household_id", np.arange(120) // 3 * 7),
+        ("PassengerId", np.arange(120) * 11),
+    ],
+)
+def test_an_identifier_is_not_the_default_predictor(path, name, labels):
+    frame = pd.read_csv(path, sep=";", decimal=",")
+    frame[["visits", "response"]].assign(**{name: labels})[[name, "visits", "response"]].to_csv(
+        path, index=False
+    )
+    assert ask(path).predictor == "visits"
+    assert ask(path, predictor=name).predictor == name
+
+
+def test_a_covariate_that_repeats_another_costs_no_degree_of_freedom(path):
+    frame = pd.read_csv(path, sep=";", decimal=",")
+    frame.assign(twice=2 * frame["visits"]).to_csv(path, index=False)
+    question = ask(path, "response", "dose ($)", ["visits", "twice"])
+    assert question.coded([question.table[question.usable]]).shape[2] == 3
+
+
+def test_results_are_written_with_no_exponent():
+    values = [-6412.3, 1234567, 0.00012345, 99.96, -1.634, 0]
+    assert list(map(plain, values)) == ["-6,410", "1,230,000", "0.000123", "100.0", "-1.63", "0"]
 
 
 def test_the_slope_and_its_variance_are_the_sandwich_formulas():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mdcourse.authoring import Algorithm, Formula, Plot
+from mdcourse.authoring import Algorithm, Draws, Formula, Plot
 from mdcourse.cells import grade_id, images, is_answer, is_cover, is_test, is_written
 from tests.mdcourse.lessons import LESSONS, exercise_names, namespace_of, path_of, read
 
@@ -48,10 +48,34 @@ def test_a_practical_has_the_student_derive_build_and_draw(lesson):
     assert f"{len(tests)} exercises ({points(tests)} points)" in cells[2].source
     assert f"{len(written)} written answer ({points(written)} points)" in cells[2].source
     exercises = namespace_of(lesson)["check"].exercises
-    assert {type(own.kind) for own in exercises.values()} >= {Formula, Algorithm, Plot}
+    kinds = {type(own.kind) for own in exercises.values()}
+    assert kinds >= {Formula, Plot} and kinds & {Algorithm, Draws}
     for test, following in zip(cells, cells[1:]):
         if is_test(test) and not isinstance(exercises[grade_id(test).removesuffix("_test")].kind, Plot):
             assert following.source.startswith("<details>\n<summary>Worked solution")
+
+
+@each_lesson
+def test_at_most_one_exercise_in_five_is_told_to_use_a_numbered_formula(lesson):
+    cells = read(lesson).cells
+    tasks = [
+        above.source.rpartition("### Exercise")[2] for above, cell in zip(cells, cells[1:]) if is_answer(cell)
+    ]
+    copying = [task for task in tasks if re.search(r"(Compute|Estimate|of|by|with) equation \(", task)]
+    assert len(copying) <= len(tasks) / 5
+
+
+@each_lesson
+def test_every_numbered_formula_that_is_named_exists(lesson):
+    text = "\n".join(cell.source for cell in read(lesson).cells)
+    assert set(re.findall(r"(?i)equation \((\d+)\)", text)) <= set(re.findall(r"\\tag\{(\d+)\}", text))
+
+
+@each_lesson
+def test_each_prediction_has_an_experiment_that_waits_for_it(lesson):
+    text = "\n".join(cell.source for cell in read(lesson, "course").cells)
+    _, *predictions = text.split("> **Predict.**")
+    assert predictions and all(re.search(r"(?s)guess = predict\(.*with guess\b", own) for own in predictions)
 
 
 @each_lesson
@@ -74,7 +98,7 @@ def test_each_exercise_has_an_example_hints_and_its_points(lesson):
 def test_nothing_else_uses_an_answer_unless_it_waits_for_it(lesson):
     names = set(exercise_names(lesson))
     for cell in read(lesson).cells:
-        is_part = lesson in PRACTICALS and is_answer(cell)
+        is_part = lesson in [*PRACTICALS, "13_capstone"] and is_answer(cell)
         if cell.cell_type == "code" and not (
             is_test(cell) or is_part or cell.source.startswith("if check.passed(")
         ):

@@ -12,6 +12,8 @@ from mdlib import datasets
         ("prostate", (502, 13), 27),
         ("breast_cosmesis", (95, 3), 0),
         ("quetelet", (16, 3), 0),
+        ("penguins", (344, 4), 4),
+        ("remission", (21, 2), 0),
         ("mroz", (753, 8), 325),
     ],
 )

@@ -38,3 +38,14 @@ def test_criteria_ring_their_choice_and_an_ellipse_holds_its_share():
     assert plot_criteria(table).lines[1].get_xydata().tolist() == [[1, table["bic"][2]]]
     radii = np.hypot(*plot_ellipse([0, 0], np.eye(2), level=0.95).lines[0].get_data())
     assert radii**2 == pytest.approx(5.991465)
+
+
+@pytest.mark.parametrize("n_columns", [2, 5, 12, 30])
+def test_long_names_do_not_overlap_in_a_pattern_plot(n_columns):
+    names = [f"household_income_before_tax_in_wave_{wave}" for wave in range(n_columns)]
+    ax = plot_patterns(pd.DataFrame(np.where(np.eye(40, n_columns), np.nan, 1), columns=names))
+    ax.figure.draw_without_rendering()
+    labels = ax.get_xticklabels()
+    boxes = [label.get_window_extent() for label in labels]
+    assert not any(left.overlaps(right) for left, right in zip(boxes, boxes[1:]))
+    assert len({label.get_text() for label in labels}) == n_columns

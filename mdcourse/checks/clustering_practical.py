@@ -1,0 +1,5 @@
+"""Checks for 09_clustering_practical."""
+
+from mdcourse.checking import Checks
+
+check = Checks(__file__)
