@@ -71,8 +71,10 @@ def agree(got: Any, expected: Any, tolerance: float = RTOL) -> np.ndarray:
 
 def fingerprint(arguments: Any) -> np.ndarray:
     """A number for each argument, which nearly equal arguments nearly share."""
+    # An interval's open end must not swamp the sum.
     tables = [
-        np.nan_to_num(own).ravel() if own is not None else np.empty(0) for own in map(as_numbers, arguments)
+        np.nan_to_num(own, posinf=99, neginf=-99).ravel() if own is not None else np.empty(0)
+        for own in map(as_numbers, arguments)
     ]
     return np.array([np.sqrt(np.arange(2, len(own) + 2)) @ own for own in tables])
 

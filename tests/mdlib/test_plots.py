@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 from mdlib import Mixture, MultivariateNormal, compare, datasets, em, gibbs, impute_chained, impute_mean, sem
