@@ -1,19 +1,29 @@
 """Reading a lesson, and telling its kinds of cell apart."""
 
+from __future__ import annotations
+
 import re
 from pathlib import Path
-
-import nbformat
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING
 
 from mdcourse.errors import CourseError
+from mdcourse.prediction import ASKS
 
-# All that a student is given of a test cell, and of a written answer.
+# nbformat takes over a second to import, which a student's kernel is spared.
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+# All that a student is given of a test cell.
 VISIBLE_CHECK = re.compile(r'check\("(\w+)"\)')
+# What earlier releases put in a written answer. Today's is empty, which JupyterLab opens as a box to type in.
 PLACEHOLDER = "YOUR ANSWER HERE"
+HOW_TO_ANSWER = "*To answer: click the cell below, press **Enter**, and type. **Shift+Enter** finishes.*"
+SUMMARY_ID = "your-points"
 
 
 def read_notebook(path: Path) -> NotebookNode:
+    import nbformat
+
     try:
         return nbformat.read(path, as_version=4)
     except (ValueError, nbformat.ValidationError) as error:
@@ -43,6 +53,15 @@ def is_test(cell: NotebookNode) -> bool:
 
 def is_written(cell: NotebookNode) -> bool:
     return cell.cell_type == "markdown" and is_grade(cell) and is_solution(cell)
+
+
+def is_prediction(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and bool(ASKS.search(cell.source))
+
+
+def title_of(statement: str) -> str:
+    """Of the task that a Markdown cell ends with, less its points."""
+    return statement.rpartition("### ")[2].partition("\n")[0].rsplit(" (", 1)[0]
 
 
 def is_cover(cell: NotebookNode) -> bool:

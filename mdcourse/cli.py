@@ -17,6 +17,15 @@ def _start(arguments: argparse.Namespace, options: list[str]) -> int:
     return 0 if arguments.no_launch else launch(arguments.folder, options)
 
 
+def _progress(arguments: argparse.Namespace, _: list[str]) -> int:
+    from mdcourse.student.progress import report
+
+    # A redirected output on Windows lacks the Greek letters of some titles.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(report(arguments.folder).encode(encoding, "replace").decode(encoding))
+    return 0
+
+
 def _build(arguments: argparse.Namespace, options: list[str]) -> int:
     from mdcourse.classroom.folder import DEFAULT, default_folder
 
@@ -105,6 +114,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     start.add_argument("--no-launch", action="store_true", help="only copy the lessons")
     start.set_defaults(run=_start)
+
+    progress = commands.add_parser("progress", help="show your points in every lesson, and what to do next")
+    progress.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="default: my-course, or the folder that you are in",
+    )
+    progress.set_defaults(run=_progress)
 
     in_class = argparse.ArgumentParser(add_help=False)
     in_class.add_argument(

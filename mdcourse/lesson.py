@@ -1,16 +1,25 @@
 """A lesson as the grader sees it."""
 
+from __future__ import annotations
+
 import contextlib
 import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nbformat import NotebookNode, v4
-
-from mdcourse.cells import grade_id, is_answer, is_test, is_written
+from mdcourse.cells import HOW_TO_ANSWER, grade_id, is_answer, is_prediction, is_test, is_written, title_of
 from mdcourse.errors import CourseError
+from mdcourse.prediction import Guess, written_in
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+
+class Prediction(NamedTuple):
+    question: str
+    right: Guess
 
 
 def bare_line(line: str) -> str:
@@ -24,6 +33,8 @@ def lines_of(notebook: NotebookNode) -> set[str]:
 
 def retired_lines(retired: Iterable[str], old: Path, new: bytes) -> list[str]:
     """The lines that earlier releases had and the `new` one lacks. They are not a student's own words."""
+    from nbformat import v4
+
     before = lines_of(v4.reads(old.read_text("utf-8"))) if old.exists() else set()
     return sorted({*retired, *before} - lines_of(v4.reads(new.decode())))
 
@@ -61,14 +72,20 @@ class Lesson:
         self.names = {cell_id: name for name, cell_id in self.cell_ids.items()}
         # The Markdown just above each graded cell, from its last heading on.
         self.statements = {
-            grade_id(cell): above.source.rpartition("### ")[2]
+            grade_id(cell): above.source.removesuffix(HOW_TO_ANSWER).rpartition("### ")[2]
             for above, cell in zip(released.cells, released.cells[1:])
             if grade_id(cell) in self.cell_ids
         }
         given = [cell for notebook in (released, *others) for cell in notebook.cells]
         self.given_text = {cell.source.strip() for cell in given}
         self.given_ids = {cell.id for cell in given}
-        self.prediction_ids = {cell.id for cell in given if cell.source.startswith("✎")}
+        self.predictions = {
+            cell.id: Prediction(above.source.rpartition("**Predict.**")[2].strip().split("\n\n")[0], right)
+            for above, cell in zip(cells, cells[1:])
+            if is_prediction(cell) and (right := written_in(cell.source))
+        }
+        self.prediction_cells = {cell.id: cell.source for cell in given if is_prediction(cell)}
+        self.prediction_ids = {*self.prediction_cells, *(cell.id for cell in given if cell.source[:1] == "✎")}
         self.namespace: dict[str, Any] = {}
 
     @cached_property
@@ -84,7 +101,7 @@ class Lesson:
             raise CourseError(f"The set-up cell of {self.name} raised {error!r}.") from error
 
     def title(self, name: str) -> str:
-        return self.statements[name].splitlines()[0].rsplit(" (", 1)[0]
+        return title_of(self.statements[name])
 
     def heading(self, name: str) -> str:
         return f"### {self.title(name)}"

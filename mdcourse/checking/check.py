@@ -13,7 +13,8 @@ from mdcourse.checking.diagnosis import explain
 from mdcourse.checking.encoding import decode, unpacked
 from mdcourse.checking.exercise import Case, Exercise, parts_of
 from mdcourse.checking.judging import judge, wrong_among
-from mdcourse.checking.verdicts import CheckFailed, Endless, NotAttempted
+from mdcourse.checking.verdicts import CheckFailed, CodeFailed, Endless, NotAttempted, wrapped
+from mdcourse.student import history
 
 
 class Checks:
@@ -42,6 +43,13 @@ class Checks:
         exercise = self.exercises[name]
         # Looking the answer up by name lets us explain a cell that was not run, where Python would not.
         namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
+        if run := None if hidden else history.current:
+            run.passes[name] = None
+            # An earlier version of the function may still be there, and might even pass.
+            if name in run.broken:
+                raise CodeFailed(
+                    name, "Its cell did not run. Mend the error shown under it, and run it again."
+                )
         try:
             if get_ipython() and not hidden:
                 self._present(exercise, namespace)
@@ -55,7 +63,9 @@ class Checks:
                     failure.details
                 )
             raise
-        print(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct."))
+        print(wrapped(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct.")))
+        if run:
+            run.record_pass(name, set(self.exercises))
 
     @staticmethod
     def _present(exercise: Exercise, namespace: dict) -> None:
@@ -71,5 +81,5 @@ class Checks:
         with captured_output(is_shown=False):
             wrong = wrong_among({*names, *parts_of(cases)}, self.exercises, observer)
         if wrong:
-            print(f"○ This cell runs your own code. It is waiting for: {', '.join(wrong)}.")
+            print(wrapped(f"○ This cell runs your own code. It is waiting for: {', '.join(wrong)}."))
         return not wrong

@@ -5,6 +5,20 @@ import textwrap
 WIDTH = 90
 
 
+def wrapped(message: str) -> str:
+    """In lines that fit a small window, where JupyterLab would break them in the middle of a word."""
+    return "\n".join(
+        textwrap.fill(
+            line,
+            WIDTH,
+            subsequent_indent=" " * (len(line) - len(line.lstrip()) + 2) * line.startswith(" "),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for line in message.splitlines()
+    )
+
+
 class CheckFailed(Exception):
     """The answer is wrong. `diagnosis` says why in a sentence or two; `details` shows the evidence."""
 
@@ -19,9 +33,7 @@ class CheckFailed(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback through our frames."""
-        lines = str(self).splitlines()
-        # JupyterLab would break them in the middle of a word. Indented lines are code or values.
-        return [part for line in lines for part in (line[:1] != " " and textwrap.wrap(line, WIDTH) or [line])]
+        return wrapped(str(self)).splitlines()
 
 
 class KnownMistake(CheckFailed):

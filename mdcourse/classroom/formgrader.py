@@ -59,7 +59,7 @@ def formgrader_notebook(row: Standing, work: Work, folder: ClassFolder, stamp: s
     for title, passages in {
         "other text": work.prose.elsewhere,
         "other files": beside,
-        "predictions": work.prose.predictions,
+        "predictions": [*(Passage(guess, []) for guess in work.guesses.values()), *work.prose.predictions],
     }.items():
         if passages:
             cells += [_markdown(f"### The student's {title}"), _markdown(_inert(passages))]

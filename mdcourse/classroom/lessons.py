@@ -13,6 +13,7 @@ from mdcourse.classroom.gradebook import clear_for_new_cells, recorded_cells
 from mdcourse.errors import CourseError
 from mdcourse.lesson import Lesson, retired_lines
 from mdcourse.paths import PACKAGE, RETIRED, bundled
+from mdcourse.release.additions import OPENING, SUMMARY
 from mdcourse.release.labels import label
 from mdcourse.release.lint import solution_faults
 from mdcourse.storage import digest, write_whole
@@ -71,7 +72,15 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
     files, earlier = data_files(source.parent), source.with_name(".retired.json")
     stamp = (
         name,
-        digest([seed, digest(source.read_bytes()), {key: digest(own) for key, own in files.items()}]),
+        digest(
+            [
+                seed,
+                OPENING,
+                SUMMARY,
+                digest(source.read_bytes()),
+                {key: digest(own) for key, own in files.items()},
+            ]
+        ),
     )
     is_recorded = database.execute(
         "SELECT 1 FROM mdcourse_lesson WHERE lesson = ? AND digest = ?", stamp

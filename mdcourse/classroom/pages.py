@@ -15,10 +15,11 @@ from mdcourse.classroom.formgrader import formgrader_notebook
 from mdcourse.classroom.results import code_digest
 from mdcourse.classroom.standing import GRADED, Standing
 from mdcourse.intake.work import read_work
-from mdcourse.lesson import Lesson
+from mdcourse.lesson import Lesson, Prediction
+from mdcourse.prediction import Guess
 from mdcourse.storage import digest, write_whole
 
-MOST_MISTAKES = 12
+MOST_MISTAKES, MOST_OTHER_GUESSES = 12, 200
 STAGES = ("submitted", "autograded", "feedback")
 TEMPLATES = Environment(
     loader=PackageLoader("mdcourse.classroom"), autoescape=True, undefined=StrictUndefined
@@ -84,6 +85,21 @@ def _items(lesson: Lesson) -> list[dict[str, Any]]:
     ]
 
 
+def _tally(prediction: Prediction, typed: list[str]) -> dict[str, Any]:
+    """`typed` has what each student guessed, if anything."""
+    guesses = [Guess(text, prediction.right.among) for text in typed if text]
+    chosen = Counter(guess.choice for guess in guesses)
+    others = Counter(guess.text for guess in guesses if guess.choice not in prediction.right.among)
+    return {
+        "question": prediction.question,
+        "right": prediction.right.choice,
+        "options": [(option, chosen[option]) for option in prediction.right.among],
+        "others": others.most_common(MOST_OTHER_GUESSES),
+        "n_guessed": len(guesses),
+        "n_students": len(typed),
+    }
+
+
 def write_report(rows: list[Standing], lesson: Lesson, folder: ClassFolder) -> None:
     scored = [row for row in rows if row.scores]
     items = _items(lesson)
@@ -100,11 +116,16 @@ def write_report(rows: list[Standing], lesson: Lesson, folder: ClassFolder) -> N
         for name, mark in row.choice.counted.result.marks.items()
         if mark.kind
     )
+    guesses = [row.choice.counted.result.guesses for row in scored if row.choice and row.choice.counted]
     page = TEMPLATES.get_template("report.html").render(
         lesson=lesson,
         statuses=Counter(row.status for row in rows),
         items=items,
         mistakes=mistakes.most_common(MOST_MISTAKES),
+        predictions=[
+            _tally(prediction, [own.get(key, "") for own in guesses])
+            for key, prediction in lesson.predictions.items()
+        ],
         attention=[row for row in rows if row.status != GRADED],
     )
     write_whole(folder.root / "reports" / f"{lesson.name}.html", page)

@@ -34,6 +34,7 @@ class Result(NamedTuple):
     is_other_lesson: bool = False
     is_no_lesson: bool = False
     timed_out_at: float = 0
+    guesses: dict[str, str] = {}
 
     def points(self, lesson: Lesson) -> float:
         return sum(lesson.points[lesson.cell_ids[name]] for name, mark in self.marks.items() if not mark.kind)
@@ -120,7 +121,14 @@ def _mark(content: bytes, current: str, lesson: Lesson, sandbox: Sandbox, second
     marks, timed_out = mark_work(work, lesson, sandbox, seconds)
     elsewhere = digest(as_text(work.prose.elsewhere)) if work.prose.elsewhere else ""
     return Result(
-        current, work.answers, marks, work.doubts, elsewhere, work.is_blank, timed_out_at=seconds * timed_out
+        current,
+        work.answers,
+        marks,
+        work.doubts,
+        elsewhere,
+        work.is_blank,
+        timed_out_at=seconds * timed_out,
+        guesses=work.guesses,
     )
 
 

@@ -12,6 +12,8 @@ MOST_CHARACTERS = 2_000_000
 # Colab pastes an image into the text itself.
 INLINE_IMAGE = re.compile(r"data:image/[a-z0-9.+-]{1,20};base64,[A-Za-z0-9+/=]+")
 VERDICT = re.compile(r"^[✓✗○] \w+: .*", re.MULTILINE)
+# In the metadata of a passed check's output: digests of the cells that it judged.
+STAMP = "mdcourse_passed"
 
 
 class Cell(NamedTuple):
@@ -21,6 +23,7 @@ class Cell(NamedTuple):
     id: str
     images: dict[str, str]  # each a data: address, by the name that the text knows it by
     verdicts: list[str]  # what the checks last said here. They may be forged, so they never earn a mark
+    stamps: list[str]
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -71,4 +74,5 @@ def _cell(cell: dict[str, Any]) -> Cell:
 
     said = "\n".join(_text(output.get("text") or output.get("evalue") or "") for output in outputs)
     source = source if is_code else INLINE_IMAGE.sub(attach, source)
-    return Cell(is_code, source, mark, own_id, images, VERDICT.findall(said)[:100])
+    stamps = [str(stamp) for output in outputs for stamp in (output.get("metadata") or {}).get(STAMP, [])]
+    return Cell(is_code, source, mark, own_id, images, VERDICT.findall(said)[:100], stamps)

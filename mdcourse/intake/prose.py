@@ -48,7 +48,7 @@ def read_prose(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -
         for i, cell in enumerate(cells)
         if i not in placed
     ]
-    guesses = [_is_prediction(cell, lesson) for cell, _ in rest]
+    guesses = [_is_prediction(cell, passage, lesson) for cell, passage in rest]
     return Prose(
         answers,
         [passage for (_, passage), is_guess in zip(rest, guesses) if any(passage) and not is_guess],
@@ -65,7 +65,7 @@ def _is_given(cell: Cell, lesson: Lesson) -> bool:
         or VISIBLE_CHECK.fullmatch(cell.source.strip())
     ):
         return True
-    if (text := cell.source.strip()).startswith(PLACEHOLDER):
+    if not (text := cell.source.strip()) or text.startswith(PLACEHOLDER):
         return False
     known = (line for line in map(bare_line, text.splitlines()) if line in lesson.given_lines)
     return text in lesson.given_text or any(
@@ -73,9 +73,9 @@ def _is_given(cell: Cell, lesson: Lesson) -> bool:
     )
 
 
-def _is_prediction(cell: Cell, lesson: Lesson) -> bool:
+def _is_prediction(cell: Cell, own: Passage, lesson: Lesson) -> bool:
     """One short paragraph in a prediction's cell. More than that may be an answer in the wrong place."""
-    is_short = len(cell.source) <= LONGEST_PREDICTION and "\n\n" not in cell.source.strip()
+    is_short = len(own.text) <= LONGEST_PREDICTION and "\n\n" not in cell.source.strip()
     return is_short and (PREDICTION in cell.source or cell.id in lesson.prediction_ids)
 
 

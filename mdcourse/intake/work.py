@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from mdcourse.cells import VISIBLE_CHECK
 from mdcourse.intake.code import Step, defines, homes_of, is_untouched, repaired, steps_of
 from mdcourse.intake.files import Unusable
+from mdcourse.intake.guesses import take_guesses
 from mdcourse.intake.notebook import Cell, read_cells
 from mdcourse.intake.prose import Passage, Prose, read_prose
 from mdcourse.lesson import Lesson
@@ -24,6 +25,7 @@ class Work:
     steps: list[Step]
     prose: Prose
     verdicts: list[str]
+    guesses: dict[str, str]  # by prediction
     answers: dict[str, str] = field(default_factory=dict)  # by exercise, or by written answer's id
     doubts: dict[str, str] = field(default_factory=dict)  # what a person should look at, by the same keys
 
@@ -34,11 +36,11 @@ class Work:
 
 
 def read_work(content: bytes, lesson: Lesson) -> Work:
-    cells = repaired(read_cells(content), lesson)
+    guesses, cells = take_guesses(repaired(read_cells(content), lesson), lesson)
     homes = homes_of(cells, lesson)
     _refuse_another_lesson(cells, sum(map(bool, homes.values())), lesson)
     verdicts = [verdict for cell in cells for verdict in cell.verdicts]
-    work = Work(steps_of(cells, homes, lesson), read_prose(cells, homes, lesson), verdicts)
+    work = Work(steps_of(cells, homes, lesson), read_prose(cells, homes, lesson), verdicts, guesses)
     for name, found in homes.items():
         work.answers[name] = "\n\n".join(cells[i].source for i in found)
         if not found:

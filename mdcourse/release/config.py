@@ -15,6 +15,7 @@ from traitlets.config import Config
 from mdcourse.catalogue import bundled_names
 from mdcourse.cells import images, is_cover
 from mdcourse.classroom.folder import is_class_folder
+from mdcourse.release.additions import add_for_students
 from mdcourse.release.labels import label
 
 COURSE_ID = "missing-data"
@@ -44,6 +45,12 @@ def _picture(cell: NotebookNode) -> NotebookNode:
         id=cell.id,
         attachments={"cover.png": {"image/png": images(cell)[0].strip()}},
     )
+
+
+class AddForStudents(NbGraderPreprocessor):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        add_for_students(nb)
+        return nb, resources
 
 
 class Compile(NbGraderPreprocessor):
@@ -99,7 +106,13 @@ def configure(config: Config) -> None:
     config.CourseDirectory.course_id = COURSE_ID
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"
-    config.GenerateAssignment.preprocessors = [Compile, Tidy, *GenerateAssignment.preprocessors.default()]
+    config.GenerateAssignment.preprocessors = [
+        Compile,
+        Tidy,
+        AddForStudents,
+        *GenerateAssignment.preprocessors.default(),
+    ]
+    config.ClearSolutions.text_stub = ""
     config.GenerateAssignment.exporter_class = ReleaseExporter
     config.Autograde.exporter_class = AutogradeExporter
     config.GenerateFeedback.exporter_class = FeedbackExporter

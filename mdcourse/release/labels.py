@@ -39,8 +39,6 @@ def _label_exercise(answer: NotebookNode, test: NotebookNode, stated: str) -> No
         _set(
             test, f"{function[1]}_test", grade=True, locked=True, points=float(stated) if own is None else own
         )
-    # Or Run All would stop at an exercise that is not yet done.
-    test.metadata.tags = list(dict.fromkeys([*test.metadata.get("tags", []), "raises-exception"]))
 
 
 def _set(cell: NotebookNode, name: str, **settings: object) -> None:

@@ -9,16 +9,17 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
 
 from mdcourse.cells import (
-    PLACEHOLDER,
     VISIBLE_CHECK,
     grade_id,
     images,
     is_answer,
     is_cover,
+    is_prediction,
     is_solution,
     is_test,
     is_written,
 )
+from mdcourse.prediction import REVEALS, written_in
 
 SOLUTION = ["### BEGIN SOLUTION", "### END SOLUTION"]
 HIDDEN = ["### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"]
@@ -74,8 +75,20 @@ def _cell_faults(cells: list[NotebookNode], index: int) -> Iterator[str]:
         yield f'it must call check("{grade_id(above)}"), outside the markers'
     if is_answer(cell) != is_test(below):
         yield "an autograded answer and its test cell must come as a pair"
+    if is_prediction(cell) and not (
+        (right := written_in(cell.source)) and right.text in (right.among or [right.text])
+    ):
+        yield 'a prediction\'s cell holds only guess = predict("the right option", among=[…]), with all written out'
+    if _reveals(cell):
+        earlier = [own for own in cells[:index] if is_prediction(own) or _reveals(own)]
+        if not (earlier and is_prediction(earlier[-1])):
+            yield "each `with guess:` cell needs a prediction of its own above it"
     if is_cover(cell) and not (cell.source.startswith("#") and len(images(cell)) == 1):
         yield "a cover needs a first-line comment describing it, and one stored figure"
+
+
+def _reveals(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and bool(REVEALS.search(cell.source))
 
 
 def leaks(released: NotebookNode, solution: NotebookNode) -> Iterator[str]:
@@ -102,7 +115,7 @@ def leaks(released: NotebookNode, solution: NotebookNode) -> Iterator[str]:
             yield f"cell {number}: an answer cell may show only a signature, a docstring and the stub"
         if is_test(cell) and not VISIBLE_CHECK.fullmatch(cell.source.strip()):
             yield f'cell {number}: a test cell may show only check("name")'
-        if is_written(cell) and cell.source != PLACEHOLDER:
+        if is_written(cell) and cell.source:
             yield f"cell {number}: a model answer or mark scheme"
         text = "".join(cell.source.split())
         for kind, secret in secrets:
