@@ -85,7 +85,7 @@ def browse(address, token, path="/"):
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=quiet)
-        page = browser.new_page(viewport={"width": 1366, "height": 900})
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(120_000)
         page.outside = []
 
@@ -102,6 +102,10 @@ def browse(address, token, path="/"):
 def notebook(page):
     """The notebook that was opened last."""
     return page.locator(".jp-NotebookPanel").last
+
+
+def has_our_extension(page):
+    return page.evaluate("'mdcourse' in window._JUPYTERLAB")
 
 
 def wait_for_kernel(page):

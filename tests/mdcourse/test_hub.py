@@ -18,6 +18,7 @@ from tests.mdcourse.browser import (
     browse,
     comes_up,
     free_port,
+    has_our_extension,
     notebook,
     run_over_first_answer,
     wait_for_kernel,
@@ -90,6 +91,7 @@ def as_student(address, user, code):
         expect(notebook(page).get_by_role("heading", name="Start here")).to_be_visible()
         wait_for_kernel(page)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
+        assert has_our_extension(page)
         result = run_over_first_answer(page, code)
         with page.expect_response(
             lambda response: response.request.method == "PUT" and "contents" in response.url

@@ -7,7 +7,15 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.mdcourse.browser import THREADS, browse, jupyter, notebook, run_all, run_over_first_answer
+from tests.mdcourse.browser import (
+    THREADS,
+    browse,
+    has_our_extension,
+    jupyter,
+    notebook,
+    run_all,
+    run_over_first_answer,
+)
 from tests.mdcourse.classroom.test_formgrader import follow_the_page
 from tests.mdcourse.commands import run
 from tests.mdcourse.lessons import LESSONS, ROOT
@@ -53,6 +61,7 @@ def test_binder_opens_on_the_start_lesson(home):
         expect(notebook(page).get_by_text("draw_mask: not attempted yet")).to_have_count(1)
         expect(page.locator(".jp-Dialog, .Toastify__toast, [title*='nbgrader' i]")).to_have_count(0)
         assert run_over_first_answer(page, THREADS)[1] == "1"
+        assert has_our_extension(page)
 
 
 @pytest.mark.install

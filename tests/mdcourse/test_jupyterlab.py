@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from mdcourse.cells import images, is_cover
+from mdcourse.cells import images, is_cover, is_written
 from mdcourse.classroom.sample import answered
 from tests.mdcourse.browser import (
     THREADS,
@@ -52,12 +52,13 @@ def test_a_student_goes_from_start_to_a_passed_check(tmp_path):
         expect(notebook(page).get_by_role("heading", name="5 · The EM algorithm")).to_be_visible()
         run_all(page)
         outputs = notebook(page).locator(".jp-OutputArea-output")
+        expect(outputs.filter(has_text="points on the visible checks")).to_have_count(1)
         expect(outputs.filter(has_text="ozone readings missing, by month")).to_have_count(1)
         expect(outputs.filter(has_text="log-likelihood -2326.697383")).to_have_count(1)
         errors = notebook(page).locator("[data-mime-type='application/vnd.jupyter.stderr']")
         expect(errors).to_have_text([re.compile("not attempted yet")] * len(exercise_names("05_em")))
         n_figures = sum(len(images(cell)) for cell in cells if not is_cover(cell))
-        expect(notebook(page).locator(".jp-RenderedImage img")).to_have_count(n_figures + 1)
+        expect(notebook(page).locator(".jp-OutputArea-output img")).to_have_count(n_figures + 1)
 
         notebook(page).locator(".noUi-handle").scroll_into_view_if_needed()
         picture = notebook(page).locator(".widget-output img")
@@ -73,6 +74,28 @@ def test_a_student_goes_from_start_to_a_passed_check(tmp_path):
         expect(answer(page, index, f"{total} / (len(observed) + n_missing)")).to_have_text(
             "✓ em_update: correct."
         )
+
+        # Run All has rendered the written answers, so neither shows an editor.
+        first, second = (
+            notebook(page).locator(".jp-Cell").nth(i) for i, cell in enumerate(cells) if is_written(cell)
+        )
+        for cell, click in [(first, first.dblclick), (second, second.click)]:
+            click(position={"x": 200, "y": 15}, delay=50)
+            page.keyboard.type("my raw words, added")
+            page.keyboard.press("Shift+Enter")
+            expect(cell.locator(".jp-RenderedMarkdown")).to_have_text("my raw words, added")
+
+        experiment = notebook(page).locator(".jp-OutputArea details:has(img)").first
+        expect(experiment.locator("img").first).to_be_hidden()
+        experiment.locator("summary").click()
+        expect(experiment.locator("img").first).to_be_visible()
+
+        page.keyboard.press("ControlOrMeta+s")
+        expect(page.locator(".lm-TabBar-tab.jp-mod-current.jp-mod-dirty")).to_have_count(0)
+        summary = notebook(page).locator(".jp-Cell").last
+        summary.get_by_text("Your points").first.click()
+        page.keyboard.press("ControlOrMeta+Enter")
+        expect(summary).to_contain_text(re.compile(r"1 of \d+ points.*given: 2 of 2"))
         assert page.outside == []
 
 

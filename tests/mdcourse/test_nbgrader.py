@@ -39,11 +39,15 @@ def test_the_solution_earns_every_point_and_the_untouched_notebook_none(lesson, 
 
     # Untouched, the notebook still draws every figure, and only its checks object.
     ran = nbformat.read(tmp_path / "autograded/untouched" / lesson / f"{lesson}.ipynb", as_version=4)
-    for cell, original in zip(ran.cells, read(lesson).cells, strict=True):
+    for cell, original in zip(ran.cells[:-1], read(lesson).cells, strict=True):
         errors = [output.ename for output in cell.get("outputs", []) if output.output_type == "error"]
         assert errors == (["NotAttempted"] if is_test(cell) else [])
         is_own = is_test(cell) or cell.source.startswith("if check.passed(")
-        assert is_cover(original) or is_own or len(images(cell)) >= len(images(original))
+        folded = "".join(output.get("data", {}).get("text/html", "") for output in cell.get("outputs", []))
+        assert (
+            is_cover(original) or is_own or len(images(cell)) + folded.count("<img") >= len(images(original))
+        )
+    assert ran.cells[-1].outputs[0].data["text/plain"].startswith(f"0 of {total:g} points")
 
 
 def test_an_early_mistake_costs_once_here_and_in_our_grader(tmp_path, warm):

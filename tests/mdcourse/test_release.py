@@ -41,6 +41,10 @@ def copying(grade_id, part):
     return change
 
 
+def appending(code):
+    return lambda notebook: notebook.cells.append(nbformat.v4.new_code_cell(code))
+
+
 def test_the_committed_release_is_current(monkeypatch):
     monkeypatch.chdir(ROOT)
     assert main(["build", "--check"]) == 0
@@ -72,6 +76,8 @@ def test_a_rerun_of_the_solution_leaves_the_release_byte_for_byte(checkout):
         ),
         (replacing("em_update", "### END SOLUTION", "### END SOLUTION\n    return mu"), "only a signature"),
         (replacing("em_update_test", "### BEGIN", "assert em_update\n### BEGIN"), "only check"),
+        (appending("guess = predict('3', among=['1', '2'])"), "the right option"),
+        (appending("with guess:\n    pass"), "a prediction of its own"),
         (copying("em_update", lambda text: "\n".join(text.splitlines()[-5:-1])), "text of a solution"),
         (copying("em_update_test", lambda text: "\n".join(text.splitlines()[1:-2])), "text of a hidden test"),
         (copying("filled_table", lambda text: text.split("\n\n")[2]), "mark scheme"),

@@ -185,7 +185,7 @@ def test_an_exercise_is_added_and_another_dropped_after_grading_has_begun(tmp_pa
 def test_a_notebook_from_before_an_exercise_was_dropped_is_graded_as_it_stands(tmp_path, released):
     hand_in(tmp_path / "in", "a", worked(tmp_path), f"{OWN}.ipynb")
     with rewriting(tmp_path) as notebook:
-        del notebook.cells[3:6], notebook.cells[6:9]
+        del notebook.cells[7:10], notebook.cells[10:13]
     status, rows = grade(tmp_path, lesson=OWN)
     assert (status, brief(rows), rows["a"]["max_score"]) == (0, {"a": ("graded", "1")}, "3")
 

@@ -18,6 +18,7 @@ WORDS = "The filled table has too little spread, so its correlation is too stron
 PHOTO = base64.b64encode(bytes(1_600_000)).decode()
 lesson = bundled_lesson(LESSON)
 PLACE = [cell.id for cell in lesson.released.cells].index("filled_table")
+GUESS = max(i for i, cell in enumerate(lesson.released.cells) if cell.id in lesson.predictions)
 
 
 def read(change, is_stripped=False):
@@ -43,7 +44,7 @@ def edit(offset, **fields):
 
 ANSWERS = {
     "in its cell": edit(0, source=WORDS),
-    "after the placeholder": edit(0, source="{}\n" + WORDS),
+    "after the placeholder": edit(0, source=f"{PLACEHOLDER}\n{WORDS}"),
     "in its cell, made code": edit(0, source=WORDS, cell_type="code"),
     "in a new cell": insert(1, new_markdown_cell(WORDS)),
     "under a heading": insert(1, new_markdown_cell(f"## Answer\n{WORDS}")),
@@ -80,15 +81,29 @@ def test_words_anywhere_are_shown_to_the_marker(index, how, is_stripped):
     work = read(change, is_stripped)
     is_answer = any(WORDS in work.answers[name] for name in lesson.written)
     is_flagged = WORDS in as_text(work.prose.elsewhere) and work.doubts.keys() == lesson.written.keys()
-    is_prediction = how == "appended" and lesson.released.cells[index].source.startswith("✎")
+    is_prediction = how == "appended" and lesson.released.cells[index].id in lesson.predictions
     assert is_answer or is_flagged or is_prediction and WORDS in as_text(work.prose.predictions)
 
 
 def test_an_answer_under_a_prediction_is_flagged_but_a_prediction_is_not():
     def guess(text):
-        return read(lambda cells: cells[PLACE + 4].update(source=f"✎ **My prediction:** {text}"))
+        as_it_was = new_markdown_cell(f"✎ **My prediction:** {text}", id=lesson.released.cells[GUESS].id)
+        return read(lambda cells: cells.__setitem__(GUESS, as_it_was))
 
     assert not guess("About two.").doubts and len(guess(f"About two.\n\n{WORDS}").doubts) == 2
+    assert list(guess("About two.").guesses.values()) == ["About two."]
+
+
+@pytest.mark.parametrize("is_stripped", [False, True])
+@pytest.mark.parametrize("kind", ["code", "raw"])
+@pytest.mark.parametrize("typed", [f'"{WORDS}"', f'"{WORDS}', WORDS, f'""{WORDS}', f"\n    '{WORDS}'"])
+def test_a_guess_is_read_despite_a_slip_and_is_taken_for_nothing_else(typed, kind, is_stripped):
+    given = lesson.released.cells[GUESS]
+    source = given.source.replace('""', typed, 1)
+    work = read(lambda cells: cells[GUESS].update(source=source, cell_type=kind), is_stripped)
+    assert work.guesses == {given.id: WORDS}
+    assert work.is_blank and not (work.doubts or work.prose.elsewhere)
+    assert not any(WORDS in step.source for step in work.steps if step.source)
 
 
 @pytest.mark.parametrize(
@@ -117,5 +132,7 @@ def test_an_untouched_notebook_holds_nothing_of_the_students(name):
         for cell in notebook.cells * is_stripped:
             cell.update(metadata={}, id="")
         work = read_work(as_bytes(notebook), bundled_lesson(name))
-        assert work.is_blank and not (work.doubts or work.prose.elsewhere or work.prose.predictions)
+        assert work.is_blank and not (
+            work.doubts or work.prose.elsewhere or work.prose.predictions or work.guesses
+        )
         assert PLACEHOLDER not in "".join(work.answers.values())
