@@ -16,6 +16,9 @@ from mdcourse.prediction import Guess, written_in
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+# A line of the summary cell. It holds points, and a change of points must not make a notebook be graded again.
+LISTED_PART = re.compile(r"^    \('[^']*', .*, (True|False)\),$", re.MULTILINE)
+
 
 class Prediction(NamedTuple):
     question: str
@@ -23,7 +26,8 @@ class Prediction(NamedTuple):
 
 
 def bare_line(line: str) -> str:
-    """Without an image's address, which some editors rewrite, or the packed checks."""
+    """Without an image's address, which some editors rewrite, or the packed checks, or the summary's list."""
+    line = LISTED_PART.sub("", line)
     return re.sub(r"(\]\()attachment:[^)]*|(check.loaded\()[^)]*", r"\1\2", line).strip()
 
 
@@ -77,7 +81,7 @@ class Lesson:
             if grade_id(cell) in self.cell_ids
         }
         given = [cell for notebook in (released, *others) for cell in notebook.cells]
-        self.given_text = {cell.source.strip() for cell in given}
+        self.given_text = {LISTED_PART.sub("", cell.source).strip() for cell in given}
         self.given_ids = {cell.id for cell in given}
         self.predictions = {
             cell.id: Prediction(above.source.rpartition("**Predict.**")[2].strip().split("\n\n")[0], right)

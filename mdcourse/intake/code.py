@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mdcourse.cells import SUMMARY_ID, VISIBLE_CHECK
+from mdcourse.cells import SUMMARY_HEADING, VISIBLE_CHECK
 from mdcourse.intake.notebook import Cell
 from mdcourse.lesson import Lesson, bare_line
 
@@ -76,7 +76,9 @@ def steps_of(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -> 
     steps = []
     for i, cell in enumerate(cells):
         owner, text = next((name for name, found in homes.items() if i in found), ""), cell.source.strip()
-        is_ours = text in ("", lesson.setup) or cell.id == SUMMARY_ID or VISIBLE_CHECK.fullmatch(text)
+        is_ours = (
+            text in ("", lesson.setup) or text.startswith(SUMMARY_HEADING) or VISIBLE_CHECK.fullmatch(text)
+        )
         if cell.is_code and not is_ours:
             # An earlier release's set-up must not undo what the instructor has since mended in it.
             is_old_setup = (

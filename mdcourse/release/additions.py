@@ -5,7 +5,16 @@ import json
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from mdcourse.cells import HOW_TO_ANSWER, SUMMARY_ID, grade_id, is_answer, is_prediction, is_written, title_of
+from mdcourse.cells import (
+    HOW_TO_ANSWER,
+    SUMMARY_HEADING,
+    SUMMARY_ID,
+    grade_id,
+    is_answer,
+    is_prediction,
+    is_written,
+    title_of,
+)
 from mdcourse.prediction import written_in
 
 OPENING = r"""try:
@@ -19,11 +28,11 @@ except ModuleNotFoundError:
     ) from None
 begin()
 """
-SUMMARY = """# Your points: save the notebook, then run this cell.
+SUMMARY = f"""{SUMMARY_HEADING}
 from mdcourse.student.summary import summarise
 
 summarise([
-{}])"""
+{{}}])"""
 LONGEST_LINE = 100
 
 

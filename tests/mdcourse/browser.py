@@ -13,6 +13,9 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mdcourse.cells import is_answer
+from tests.mdcourse.lessons import read
+
 expect.set_options(timeout=120_000)
 
 
@@ -129,7 +132,8 @@ def run_over(page, cell, code):
 
 def run_over_first_answer(page, code):
     """Type `code` over the start lesson's first answer, and run it. Returns what was there, and the output."""
-    cell = notebook(page).locator(".jp-CodeCell").nth(3)
+    index = list(map(is_answer, read("00_start").cells)).index(True)
+    cell = notebook(page).locator(".jp-Cell").nth(index)
     before = run_over(page, cell, code)
     expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
     return before, cell.locator(".jp-OutputArea-output").inner_text().strip()
