@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 # How the two cells of a prediction are known, even with a slip in them.
 ASKS = re.compile(r"^guess *= *predict\(", re.MULTILINE)
-REVEALS = re.compile(r"^with guess:", re.MULTILINE)
+REVEALS = re.compile(r"^ *with guess\b", re.MULTILINE)
 WORD = re.compile(r"(?:(?<!\w)-)?\d*\.?\d+|[^\W\d_]+|[<>=±]")
 FILLERS = {"about", "around", "roughly", "near", "the", "it", "is", "will", "be", "i", "think", "percent"}
 

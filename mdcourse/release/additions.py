@@ -21,7 +21,7 @@ OPENING = r"""try:
     from mdcourse.student.kernel import begin
 except ModuleNotFoundError:
     raise ModuleNotFoundError(
-        "This Python lacks the course's package, mdcourse, or has an old one. It is not on PyPI.\n"
+        "This Python lacks the course's package, mdcourse, or has an old one. No package index has it.\n"
         "Ask your instructor for its .whl file, or for the course's folder (in Colab, upload it).\n"
         "Run `%pip install PATH` with the path of either, and restart the kernel.\n"
         "If you have installed it already, choose that environment as the notebook's kernel."

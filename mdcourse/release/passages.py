@@ -1,6 +1,5 @@
 """A solution notebook as the passages that a reader may see. The site and the slides are both made of them."""
 
-import ast
 import re
 import textwrap
 from collections.abc import Iterator
@@ -9,12 +8,12 @@ from typing import Literal, NamedTuple
 
 from nbformat import NotebookNode
 
-from mdcourse.cells import grade_id, is_answer, is_cover, is_slider, is_test, is_written
+from mdcourse.cells import grade_id, is_answer, is_cover, is_prediction, is_slider, is_test, is_written
 from mdcourse.figure_data import MIME_TYPE
+from mdcourse.prediction import REVEALS, written_in
 from mdcourse.release.prose import sentences, without_notebook_instructions
 
 FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
-WAITS_FOR_A_GUESS = re.compile(r"^ *with guess:", re.MULTILINE)
 # The line that makes code wait for a guess or for a right answer, and the block under it.
 WAITING = re.compile(
     r"^(?:with guess|if check\.passed\([^:]*):.*\n((?:(?: .*)?(?:\n|\Z))++)(?!el)", re.MULTILINE
@@ -48,13 +47,13 @@ def passages(solution: NotebookNode) -> Iterator[Passage]:
             yield from _prose_and_folds(_with_attachments(cell))
         elif grade_id(cell) == "setup":
             yield Passage("setup", cell.source)
-        elif "prediction" in cell.metadata.get("tags", []):
-            yield Passage("options", "\n".join(_options(cell.source)))
+        elif is_prediction(cell) and (guess := written_in(cell.source)):
+            yield Passage("options", "\n".join(guess.among))
         elif is_cover(cell):
             description = cell.source.splitlines()[0].lstrip("# ")
             yield from (each._replace(label=description) for each in _outputs(cell, ""))
         elif "nbgrader" not in cell.metadata:
-            is_experiment = bool(WAITS_FOR_A_GUESS.search(cell.source))
+            is_experiment = bool(REVEALS.search(cell.source))
             code = Passage("code", _unwrapped(cell.source))
             for passage in (code, *_outputs(cell, following.source if following else "")):
                 yield passage._replace(answers_a_prediction=is_experiment)
@@ -78,11 +77,6 @@ def _prose_and_folds(markdown: str) -> Iterator[Passage]:
             yield Passage("prose" if is_explanation else "fold", content.strip(), summary, is_explanation)
         if prose := pieces[index + 1].strip():
             yield Passage("prose", prose)
-
-
-def _options(source: str) -> list[str]:
-    among = (node for node in ast.walk(ast.parse(source)) if getattr(node, "arg", "") == "among")
-    return next((ast.literal_eval(node.value) for node in among if isinstance(node, ast.keyword)), [])
 
 
 def _unwrapped(source: str) -> str:
