@@ -19,6 +19,7 @@ from mdlib.imputation.regression import least_squares
 
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 20, 20_000, 30, 20
 # As in id, patient_id, PassengerId, ID number and SEQN, but not in acid or paid.
+SURVEY_CODE = re.compile(r"-(7+|8+|9+[78]?)|99+")
 IDENTIFIER = re.compile(r"(?i:(?<![a-z])(id|identifier|seqn)(?![a-z]))|[a-z](Id|ID)(?![a-z])")
 
 
@@ -47,7 +48,7 @@ class Question:
     @property
     def caption(self) -> str:
         adjusted = f", adjusting for {', '.join(self.adjust_for)}" if self.adjust_for else ""
-        return f"{self.file}: how does {self.outcome} change with {self.predictor}{adjusted}?"
+        return f"{self.file}: {self.outcome} against {self.predictor}{adjusted}"
 
     @property
     def usable(self) -> pd.Series:
@@ -159,6 +160,8 @@ def ask(
         raise Unfit(f"{error} (Such options go in the call to ask.)") from None
     if not FEWEST_ROWS <= len(frame) <= MOST_ROWS:
         raise Unfit(f"the file has {len(frame):,} rows; this analysis takes {FEWEST_ROWS} to {MOST_ROWS:,}.")
+    if "missing" not in reading:
+        _require_no_codes(frame)
     adjust_for = [adjust_for] if isinstance(adjust_for, str) else list(adjust_for)
     named = [name for name in (outcome, predictor, *adjust_for) if name is not None]
     table, notes = _usable(frame.reset_index(drop=True), named)
@@ -183,6 +186,22 @@ def ask(
             notes.append(f"{name} is coded 0 for {low!r} and 1 for {high!r}.")
     question.slope(table[question.usable])  # refuses a predictor with no variation of its own
     return question
+
+
+def _require_no_codes(frame: pd.DataFrame) -> None:
+    """Surveys write -9, -99 or 999 in a hole, and as a number it would spoil every result."""
+    for name, column in frame.select_dtypes("number").items():
+        for code, count in column.value_counts().items():
+            if count < 2 or not SURVEY_CODE.fullmatch(f"{code:.15g}"):
+                continue
+            rest = column[
+                (column != code) & ((column >= 0) | ~column.map("{:.15g}".format).str.fullmatch(SURVEY_CODE))
+            ]
+            if rest.min() >= 0 if code < 0 else code > 2 * rest.max():
+                raise Unfit(
+                    f"{name!r} holds {code:.15g} in {count} rows, which looks like a code for a hole. "
+                    f"If so, add missing=[{code:.15g}] to the call to ask. If it is a real value, add missing=[]."
+                )
 
 
 def _never_repeats(column: pd.Series) -> bool:
@@ -231,7 +250,12 @@ def _require_answerable(question: Question, measurable: list[str]) -> None:
             )
     if not table[pair].isna().any(axis=None):
         holed = [name for name in table if table[name].isna().any()]
-        raise Unfit(f"neither {pair[0]!r} nor {pair[1]!r} has a missing value. The columns that do: {holed}.")
+        advice = (
+            f"The columns that do: {holed}."
+            if holed
+            else "No column has. If a code marks the holes, add missing=[…]."
+        )
+        raise Unfit(f"neither {pair[0]!r} nor {pair[1]!r} has a missing value. {advice}")
     if len(complete := table[question.columns].dropna()) < FEWEST_ROWS // 2:
         raise Unfit(
             f"only {len(complete)} rows have all of {question.columns}, too few to learn their relation."

@@ -172,6 +172,9 @@ class Guarded:
             return Endless(
                 name, f"{said} Does each turn of its loop change what the stopping rule looks at?", where
             )
+        if isinstance(error, NotImplementedError) and places[0].name in self._question.parts:
+            said = f"Your code gives {places[0].name} other arguments than a right answer does."
+            return CodeFailed(name, f"{said} The check can stand in for it only on the right ones.")
         if isinstance(error, NotImplementedError):
             return CodeFailed(name, f"Your code calls {places[0].name}, which is not written yet.", where)
         return CodeFailed(name, f"Your code raised {type(error).__name__}: {str(error)[:300]}", where)

@@ -14,6 +14,10 @@ from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAt
 
 Observer = Callable[[Question], Observation]
 NUDGE = 1e-4
+AWKWARD = (
+    "Look at what those return. A SymPy number needs float() around it, an array needs its full shape, and the result "
+    "of sp.diff must be typed in. Until then, the cells that run your code wait."
+)
 
 
 class Attempt(NamedTuple):
@@ -89,14 +93,29 @@ def _fairest_attempts(
         return lent, ""
     mended = wrong_among(parts, exercises, observer)
     attempts = attempts_at(exercise, cases, observer, mended)
-    is_slow = isinstance(attempts[-1].error, Endless) and parts > set(mended)
-    if is_slow and not isinstance((lent := attempts_at(exercise, cases, observer, parts))[-1].error, Endless):
-        advice = "If one calls sp.solve, type in the result."
-        return lent, f"It earns its points, but its earlier parts are very slow. {advice}"
+    # A part can be right, and yet too slow for a loop, or awkward to build on.
+    error = next((attempt.error for attempt in reversed(attempts) if attempt.error), None)
+    if error and parts > set(mended):
+        lent = attempts_at(exercise, cases, observer, parts)
+        if isinstance(error, Endless) and not isinstance(lent[-1].error, Endless):
+            advice = "If one calls sp.solve, type in the result."
+            return lent, f"It earns its points, but its earlier parts are very slow. {advice}"
+        if not _is_wrong(lent):
+            return (
+                lent,
+                f"It earns its points, but stops with your own earlier parts. {error.diagnosis}\n{AWKWARD}",
+            )
     if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
-        return own, ""
-    remark = f"It earns its points, but rests on {' and '.join(mended)}, which you have yet to get right."
+        return (
+            own,
+            f"It earns its points. Check it again once {_listed(mended)} is right: two faults can cancel.",
+        )
+    remark = f"It earns its points, but rests on {_listed(mended)}, which you have yet to get right."
     return attempts, remark if mended else ""
+
+
+def _listed(names: Collection[str]) -> str:
+    return " and ".join(", ".join(names).rsplit(", ", 1))
 
 
 def _is_wrong(attempts: list[Attempt]) -> bool:
@@ -141,7 +160,7 @@ def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> Check
     given = f"{given.strip()}\nFor the input\n{case}".lstrip()
     if case.toys:
         given = (
-            f"An earlier part is not right yet, so toys took the place of {' and '.join(case.toys)}, and the "
+            f"An earlier part is not right yet, so toys took the place of {_listed(case.toys)}, and the "
             f"numbers here are theirs. This tests only how you call the parts, and what you do next.\n\n{given}"
         )
     if error:

@@ -43,7 +43,7 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
     work = Work(steps_of(cells, homes, lesson), read_prose(cells, homes, lesson), verdicts, guesses)
     for name, found in homes.items():
         work.answers[name] = "\n\n".join(cells[i].source for i in found)
-        if not found:
+        if not found and lesson.points[lesson.cell_ids[name]]:
             is_mentioned = any(name in VISIBLE_CHECK.findall(cell.source) for cell in cells)
             why = "" if is_mentioned else ", and the notebook may be older than that exercise"
             work.doubts[name] = f"no code cell defines {name}{why}"

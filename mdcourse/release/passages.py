@@ -16,7 +16,7 @@ from mdcourse.release.prose import sentences, without_notebook_instructions
 FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
 # The line that makes code wait for a guess or for a right answer, and the block under it.
 WAITING = re.compile(
-    r"^(?:with guess|if check\.passed\([^:]*):.*\n((?:(?: .*)?(?:\n|\Z))++)(?!el)", re.MULTILINE
+    r"^(?:with guess[^:]*|if check\.passed\([^:]*):.*\n((?:(?: .*)?(?:\n|\Z))++)(?!el)", re.MULTILINE
 )
 
 

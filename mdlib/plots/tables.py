@@ -13,7 +13,7 @@ from mdlib.imputation.multiple import Imputations
 from mdlib.plots.axes import axes_or_new, literal, shortened
 from mdlib.plots.style import IMPUTED, MISSING, OBSERVED
 
-LONGEST_LABEL = 19
+LONGEST_LABEL = 31
 
 
 def plot_patterns(x: Any, ax: Axes | None = None, most: int = 15) -> Axes:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mdcourse.capstone import Unfit, ask, plain
-from mdcourse.cells import is_test
+from mdcourse.cells import SUMMARY_ID, is_test
 from mdcourse.classroom.sample import answered
 from mdlib import datasets, make_mcar, pool
 from tests.mdcourse.lessons import run_cell
@@ -37,7 +37,7 @@ def run_lesson(namespace, path, question="", skip=""):
     """As Run All does, with the solutions typed in."""
     for cell in answered("13_capstone").cells:
         if cell.cell_type == "code" and not (
-            is_test(cell) or skip and skip in cell.source or "summary(" in cell.source
+            is_test(cell) or skip and skip in cell.source or cell.id == SUMMARY_ID
         ):
             source = cell.source.replace('datasets.path("titanic")', repr(str(path)))
             with contextlib.suppress(Unfit):
@@ -56,11 +56,11 @@ def test_the_lesson_runs_with_one_path_changed(path, question, capsys):
     run_lesson(namespace := {"__name__": "__main__"}, path, question)
     asked = namespace["question"]
     assert all(f"Set aside: {name}" in repr(asked) for name in ("name", "seen"))
-    assert f"own.csv: how does {asked.outcome} change with {asked.predictor}" in capsys.readouterr().out
+    assert f"own.csv: {asked.outcome} against {asked.predictor}" in capsys.readouterr().out
     slopes, variances, dfs = np.transpose([asked.slope(table) for table in asked.imputations])
     pooled = pool(slopes, variances, df_complete=dfs[0])
     assert namespace["results"]["multiple imputation"] == pytest.approx((pooled.estimate, *pooled.interval()))
-    assert namespace["stressed"][10] == pytest.approx(namespace["results"]["multiple imputation"])
+    assert namespace["stressed"][20] == pytest.approx(namespace["results"]["multiple imputation"])
 
 
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
@@ -100,6 +100,23 @@ def test_a_covariate_that_repeats_another_costs_no_degree_of_freedom(path):
     frame.assign(twice=2 * frame["visits"]).to_csv(path, index=False)
     question = ask(path, "response", "dose ($)", ["visits", "twice"])
     assert question.coded([question.table[question.usable]]).shape[2] == 3
+
+
+@pytest.mark.parametrize("codes", [[-99], [-9, -8], [999]])
+def test_a_survey_code_is_not_taken_for_a_value(path, codes):
+    frame = pd.read_csv(path, sep=";", decimal=",")
+    frame.loc[:19, "visits"] = np.resize(codes, 20)
+    frame.to_csv(path, index=False)
+    with pytest.raises(Unfit, match="'visits' holds .* looks like a code"):
+        ask(path)
+    assert ask(path, missing=codes).table["visits"].isna().sum() == 20
+    assert ask(path, missing=[]).table["visits"].notna().all()
+
+
+def test_a_value_that_only_looks_like_a_code_is_kept(path):
+    frame = pd.read_csv(path, sep=";", decimal=",")
+    frame.assign(frost=np.arange(120) % 20 - 12, weight=np.arange(120) % 40 + 60).to_csv(path, index=False)
+    assert ask(path).table[["frost", "weight"]].notna().all(axis=None)
 
 
 def test_results_are_written_with_no_exponent():

@@ -48,9 +48,10 @@ def worked_steps(code: Code, exercise: Exercise, attempts: list[Attempt], traces
         )
     if first is not None:
         lines.append(
-            "→ is the first that was not seen in your code. That may be the fault, or only another route."
+            "A step with ✓ was seen in your code. The one with → is the first that it seems to lack: that may be "
+            "the fault, or only another route."
         )
-    elif not is_random and max(shown, default=None) in met:
+    elif not is_random and shown and shown.keys() == met.keys():
         lines.append("Your code gets this far, so look at what else it does, and at how it combines these.")
     return "\n".join(["One way to work it out, on this input:", *lines]) if shown else ""
 

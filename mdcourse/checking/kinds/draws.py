@@ -75,8 +75,9 @@ class Law:
         """How `sample` differs from this law, in the plainest terms that are true."""
         mean, sd, own_sd = self.distribution.mean(), self.distribution.std(), sample.std()
         noise = 4 * max(sd, own_sd) / np.sqrt(len(sample))
+        form = "about {:.2g}" if isinstance(self.distribution, Tabulated) and abs(mean) < 9 * sd else "{:.3g}"
         faults = [
-            f"its {name} should be {right:.3g}, but is {own:.3g}"
+            f"its {name} should be {form.format(right)}, but is {own:.3g}"
             for name, right, own in [("mean", mean, sample.mean()), ("standard deviation", sd, own_sd)]
             if abs(own - right) > noise
         ]

@@ -74,7 +74,8 @@ class Plot(Value):
             return "The right things are drawn, but the two axes' labels have changed places."
         for (label, wanted), (other, theirs) in permutations(expect[0], 2):
             for name, own in series:
-                is_misnamed = _words(name) & _words(other) and not _words(name) & _words(label)
+                telling = _words(name) - (_words(label) & _words(other))
+                is_misnamed = telling & _words(other) and not telling & _words(label)
                 if is_misnamed and self._holds(own, wanted) and not self._holds(own, theirs):
                     return f"The right things are drawn, but the one that you label “{name}” is “{label}”."
         if expect[3] and not n_notes:
@@ -124,7 +125,9 @@ class Plot(Value):
         return ""
 
     def resembles(self, got: Any, remembered: Any, expect: Any) -> bool:
-        return self.fault(got, remembered) is None
+        return self.fault(got, remembered) is None and not str(self.fault(got, expect)).startswith(
+            "The right things"
+        )
 
     def sides(self, got: Any, expect: Any) -> dict[str, tuple[Any, Any]]:
         return {}

@@ -56,3 +56,47 @@ def test_a_toy_for_a_part_that_is_not_called_is_refused():
     cell.source = cell.source.replace('"robust_slope"', '"audit"')
     with pytest.raises(CourseError, match="toy for audit"):
         compiled(notebook, path_of("13_capstone").parent)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "part", "answer"),
+    [
+        (
+            "plot_hazards",
+            "",
+            "",
+            "weibull_hazard",
+            "def weibull_hazard(t, s, k):\n    return sp.diff((t / s) ** k, t)",
+        ),
+        (
+            "gibbs_chain",
+            "variance**0.5",
+            "np.sqrt(variance)",
+            "mean_posterior",
+            "def mean_posterior(n, S):\n    return S / (n + 1), sp.Integer(1) / (n + 1)",
+        ),
+    ],
+)
+def test_a_right_formula_that_is_awkward_to_build_on_costs_nothing(name, old, new, part, answer, capsys):
+    lesson = LESSON_OF[name]
+    assert verdict(lesson, part, answer, hidden=True) is None
+    assert (
+        verdict(lesson, name, source(lesson, name).replace(old, new), hidden=True, **{part: answer}) is None
+    )
+    assert "SymPy number needs float()" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_blank_part_is_not_blamed_for_wrong_arguments():
+    lesson, name = "09_clustering_practical", "scattered_start"
+    wrong = source(lesson, name).replace("nanstd", "std")
+    failure = verdict(lesson, name, wrong, log_joints=source(lesson, "log_joints", "course"))
+    assert "gives log_joints other arguments" in failure.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"), [("plot_hazards", '"with ', '"without '), ("plot_choice", '"BIC"', '"ICL"')]
+)
+def test_labels_that_have_changed_places_are_named_as_such(name, first, second):
+    lesson = LESSON_OF[name]
+    swapped = source(lesson, name).replace(first, "@").replace(second, first).replace("@", second)
+    assert "the one that you label" in verdict(lesson, name, swapped).diagnosis
