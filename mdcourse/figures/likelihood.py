@@ -2,19 +2,18 @@
 
 import numpy as np
 from matplotlib import pyplot as plt
-from numpy.polynomial import Polynomial
 
 from mdlib.arrays import Floats
 from mdlib.plots import ESTIMATE, MISSING, MUTED, OBSERVED, TRUTH
 
 
-def show_correction(x: Floats, y: Floats, line: Polynomial, estimate: float) -> None:
+def show_correction(x: Floats, y: Floats, estimate: float) -> None:
     seen, ends = ~np.isnan(y), np.array([-3, 3])
     _, ax = plt.subplots()
     ax.plot(x, y, ".", color=OBSERVED, alpha=0.5)
     ticks = np.full(np.sum(~seen), -3.3)
     ax.plot(x[~seen], ticks, "|", color=MISSING, markersize=8, label="$x$ of a row without $y$")
-    ax.plot(ends, line(ends), color=MUTED)
+    ax.plot(ends, np.polyval(np.polyfit(x[seen], y[seen], 1), ends), color=MUTED)
     for point, marker, colour, label in [
         ((x[seen].mean(), y[seen].mean()), "s", OBSERVED, "complete rows' means"),
         ((x.mean(), estimate), "o", ESTIMATE, "maximum likelihood"),
