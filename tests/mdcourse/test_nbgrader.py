@@ -1,16 +1,33 @@
 """Plain nbgrader, with nothing of ours but the configuration file."""
 
+import os
 import shutil
+import sys
+import warnings
 
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.apps import nbgraderapp
 
 from mdcourse.cells import images, is_cover, is_test
 from mdcourse.classroom.sample import answered
 from tests.mdcourse.classroom.classes import grade, gradebook_of
-from tests.mdcourse.commands import run
+from tests.mdcourse.commands import PATH, exit_status_of, run
 from tests.mdcourse.lessons import LESSONS, ROOT, path_of, read
+
+
+def nbgrader(folder, *words):
+    """The command, in a copy of this process, which saves it seconds of importing."""
+
+    def main():
+        warnings.resetwarnings()  # pytest's would make errors of nbgrader's own
+        os.chdir(folder)
+        os.environ["PATH"] = PATH
+        sys.argv = ["nbgrader", *words]
+        nbgraderapp.main()
+
+    assert exit_status_of(main) == 0
 
 
 def class_folder(folder, lesson, **submissions):
@@ -19,7 +36,7 @@ def class_folder(folder, lesson, **submissions):
     for student, notebook in submissions.items():
         (folder / "submitted" / student / lesson).mkdir(parents=True)
         nbformat.write(notebook, folder / "submitted" / student / lesson / f"{lesson}.ipynb")
-    run("nbgrader", "generate_assignment", lesson, cwd=folder)
+    nbgrader(folder, "generate_assignment", lesson)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -31,7 +48,7 @@ def test_the_solution_earns_every_point_and_the_untouched_notebook_none(lesson, 
     released = tmp_path / "course" / lesson / f"{lesson}.ipynb"
     assert released.read_bytes() == path_of(lesson, "course").read_bytes()
 
-    run("nbgrader", "autograde", lesson, cwd=tmp_path)
+    nbgrader(tmp_path, "autograde", lesson)
     total = sum(cell.metadata.nbgrader.points for cell in read(lesson).cells if is_test(cell))
     with Gradebook(f"sqlite:///{tmp_path}/gradebook.db", "missing-data") as gradebook:
         scores = [gradebook.find_submission(lesson, student).score for student in ("solved", "untouched")]

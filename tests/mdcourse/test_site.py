@@ -65,7 +65,7 @@ def test_a_lesson_has_its_figures_and_download_but_no_answer(site, pages, lesson
     assert not [secret for secret in secrets if secret and "".join(secret.split()) in text]
     assert "hiddentestspass" not in text
     assert not re.findall(r"slider|Shift\+Enter|Keep your work|with guess|= predict\(", article.get_text())
-    experiments = [cell for cell in cells if re.search("with guess:", cell.source)]
+    experiments = [cell for cell in cells if "with guess" in cell.source]
     assert len(article.select("details.outcome:not([open]) .highlight-python")) == len(experiments)
 
 

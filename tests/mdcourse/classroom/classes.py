@@ -4,12 +4,10 @@ import contextlib
 import csv
 import itertools
 import json
-import multiprocessing
 import os
 import shutil
 import sqlite3
 import sys
-import warnings
 import zipfile
 from datetime import datetime
 
@@ -21,6 +19,7 @@ from mdcourse.classroom.sample import answered
 from mdcourse.cli import main
 from mdcourse.sandbox import client
 from mdcourse.sandbox.client import Sandbox
+from tests.mdcourse.commands import exit_status_of
 from tests.mdcourse.lessons import graded_cell
 
 LESSON, FULL = "05_em", 12
@@ -88,12 +87,8 @@ def killed_at(step, words):
         sqlite3.connect, client.Sandbox = connect, Sandbox
         main([*map(str, words)])
 
-    process = multiprocessing.get_context("fork").Process(target=run)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        process.start()
-    process.join()
-    assert process.exitcode in (0, KILLED)
-    return process.exitcode == KILLED
+    assert (status := exit_status_of(run)) in (0, KILLED)
+    return status == KILLED
 
 
 def grade(tmp, *options, lesson=LESSON, source="in"):
