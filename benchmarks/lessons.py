@@ -18,4 +18,4 @@ for lesson in lesson_names():
     start = time.perf_counter()
     NotebookClient(notebook, extra_arguments=["--IPKernelApp.log_level=CRITICAL"]).execute()
     megabytes = int(notebook.cells[-1].outputs[0].text) / 1024
-    print(f"{lesson:<24} {time.perf_counter() - start:5.1f} s {megabytes:5.0f} MB", flush=True)
+    print(f"{lesson:<32} {time.perf_counter() - start:5.1f} s {megabytes:5.0f} MB", flush=True)
