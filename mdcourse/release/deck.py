@@ -27,7 +27,7 @@ MARKDOWN.use(
 )
 # What a student needs to know before working alone, and a lecture does not.
 STUDY_ADVICE = re.compile(r"^\*\*(You need|Time:|A mistake costs once).*", re.MULTILINE)
-NEEDS_A_PAGE = re.compile(r"(?i)\bclick\b|\bfolded\b|\bnotebook\b")
+NEEDS_A_PAGE = re.compile(r"(?i)\bclick\b|\bfolded\b|\b(this|that|the|your) notebook\b")
 LINK_TO_A_NOTEBOOK = re.compile(r"(?<!!)\[([^\]]*)\]\((?:#|\.\./)[^)]*\)")
 TASK = re.compile(r"(.*) \([\d.]+ points?\)")
 DRAWS = re.compile(r"\b(plt|ax|plot_\w+|show_\w+)[.(]")
@@ -86,11 +86,13 @@ class Deck:
                 self._begin(self._heading, style)
                 self._add_markdown(f"> {summary}")
         elif summary.startswith("Worked"):
-            self._begin(f"{self._task or self._heading}: {summary.split(':')[0].lower()}", "worked")
+            self._begin(
+                f"{(self._task or self._heading).rstrip('?')}: {summary.split(':')[0].lower()}", "worked"
+            )
             self._task = ""
         else:
             question = [block for block in self._topics[-1].blocks[-1:] if block.endswith("?</div>")]
-            self._begin(f"{self._heading}: {summary[:1].lower()}{summary[1:]}", "worked")
+            self._begin(f"{self._heading.rstrip('?')}: {summary[:1].lower()}{summary[1:]}", "worked")
             self._topics[-1].blocks += question
         self._add_markdown(markdown)
         self._begin(self._heading)
