@@ -169,7 +169,8 @@ def ask(
     spare = [name for name in measurable if name not in named]
     if len(spare) < (outcome is None) + (predictor is None):
         raise Unfit(
-            f"the question needs two columns that hold numbers or two levels, and there are only {measurable}."
+            f"the question needs two columns that hold numbers or two levels, and there are only {measurable}. "
+            + " ".join(notes)
         )
     if outcome is None:
         holes = table[spare].isna().sum()

@@ -153,5 +153,10 @@ def test_a_file_that_does_not_fit_is_told_why(tmp_path):
     for name, says in [("quetelet", "16 rows"), ("faithful", "has a missing value")]:
         with pytest.raises(Unfit, match=says):
             ask(datasets.path(name))
+    pd.DataFrame({"a": np.arange(30) % 7, "b": [np.inf, *np.arange(29) / 3]}).to_csv(
+        tmp_path / "odd.csv", index=False
+    )
+    with pytest.raises(Unfit, match="b, which has an infinite value"):
+        ask(tmp_path / "odd.csv")
     with pytest.raises(Unfit, match="no file"):
         ask(tmp_path / "absent.csv")
