@@ -10,8 +10,10 @@ settings.load_profile("quick")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("install") and not os.environ.get("MDCOURSE_ALL_TESTS"):
-        pytest.skip("installs packages into a new environment; set MDCOURSE_ALL_TESTS=1 to run it")
+    if any(map(item.get_closest_marker, ["install", "thorough"])) and not os.environ.get(
+        "MDCOURSE_ALL_TESTS"
+    ):
+        pytest.skip("installs packages, or is slow; set MDCOURSE_ALL_TESTS=1 to run it")
 
 
 @pytest.fixture(autouse=True)

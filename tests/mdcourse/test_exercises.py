@@ -139,6 +139,7 @@ def test_the_logarithm_of_a_product_fails_and_is_told_why(lesson, name, total):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.thorough
 def test_a_class_draws_other_hidden_cases_and_the_same_visible_ones(lesson):
     theirs = compiled(read(lesson), path_of(lesson).parent, seed="a sample class").definitions
     assert list(theirs) == list(namespace_of(lesson)["check"].exercises) == exercise_names(lesson)

@@ -67,6 +67,7 @@ def test_the_solution_earns_every_point_and_the_untouched_notebook_none(lesson, 
     assert ran.cells[-1].outputs[0].data["text/plain"].startswith(f"0 of {total:g} points")
 
 
+@pytest.mark.thorough
 def test_an_early_mistake_costs_once_here_and_in_our_grader(tmp_path, warm):
     lesson = "05_em_practical"
     slipped = answered(

@@ -45,6 +45,7 @@ def appending(code):
     return lambda notebook: notebook.cells.append(nbformat.v4.new_code_cell(code))
 
 
+@pytest.mark.thorough
 def test_the_committed_release_is_current(monkeypatch):
     monkeypatch.chdir(ROOT)
     assert main(["build", "--check"]) == 0

@@ -76,6 +76,7 @@ def test_inside_a_class_folder_that_class_is_meant(graded, place, monkeypatch):
 
 
 @pytest.mark.parametrize("share", [0, 0.2, 0.7, 1.05])
+@pytest.mark.thorough
 def test_a_full_disk_is_named_and_nothing_is_lost(graded, tmp_path, share):
     # Of the lesson's two copies, which are not all that must be written.
     room = int(share * sum(path_of("06_sem", copy).stat().st_size for copy in ("solutions", "course")))

@@ -180,6 +180,7 @@ class Term:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MDCOURSE_TERMS", 4))))
+@pytest.mark.thorough
 def test_grades_are_always_those_of_the_story(seed, tmp_path, warm):
     term = Term(tmp_path, seed)
     term.upload()

@@ -131,6 +131,7 @@ def test_its_old_downloads_can_be_graded_again(term, warm):
 
 
 @pytest.mark.parametrize("step", [1, 3, 6, 9, 12, 18, 25, 31, 40])
+@pytest.mark.thorough
 def test_a_migration_that_is_killed_finishes_next_time(term, warm, step):
     assert killed_at(step, ["grade", "05_em", "--class", "class"])
     main(["grade", "05_em", "--class", "class"])
