@@ -29,3 +29,11 @@ def test_a_carried_check_still_tells_right_from_wrong(name, capsys):
         with pytest.raises(CheckFailed) as failure:
             run_cell(f"{name} = {WRONG[name]}\ncheck({name!r})", namespace)
         assert not isinstance(failure.value, NotAttempted) and "TypeError" not in str(failure.value)
+
+
+def test_carried_toys_still_stand_in(capsys):
+    carried = Checks.loaded(Path(__file__).with_name("carried_toys.txt").read_text())
+    namespace = namespace_of("13_capstone") | {"check": carried}
+    run_cell("def robust_slope(x, y): return 1, 1", namespace)
+    run_cell(source("13_capstone", "pooled_effect") + "\ncheck('pooled_effect')", namespace)
+    assert "rests on robust_slope" in capsys.readouterr().out
