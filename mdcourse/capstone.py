@@ -1,6 +1,5 @@
 """The capstone's question, put to any CSV file: how does an outcome change with one predictor?"""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,25 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mdcourse.capstone_table import (
+    FEWEST_ROWS,
+    MOST_ROWS,
+    Unfit,
+    never_repeats,
+    require_no_codes,
+    usable_columns,
+)
 from mdlib import DataError, read_table
 from mdlib.arrays import Floats
 from mdlib.data.levels import is_categorical
-from mdlib.data.times import is_time
 from mdlib.imputation.design import Variable
 from mdlib.imputation.multiple import Imputations
 from mdlib.imputation.regression import least_squares
-
-FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 20, 20_000, 30, 20
-# As in id, patient_id, PassengerId, ID number and SEQN, but not in acid or paid.
-SURVEY_CODE = re.compile(r"-(7+|8+|9+[78]?)|99+")
-IDENTIFIER = re.compile(r"(?i:(?<![a-z])(id|identifier|seqn)(?![a-z]))|[a-z](Id|ID)(?![a-z])")
-
-
-class Unfit(DataError):
-    """The file or the question does not suit this analysis."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [f"This does not fit: {self}"]
 
 
 @dataclass(repr=False)
@@ -161,10 +155,10 @@ def ask(
     if not FEWEST_ROWS <= len(frame) <= MOST_ROWS:
         raise Unfit(f"the file has {len(frame):,} rows; this analysis takes {FEWEST_ROWS} to {MOST_ROWS:,}.")
     if "missing" not in reading:
-        _require_no_codes(frame)
+        require_no_codes(frame)
     adjust_for = [adjust_for] if isinstance(adjust_for, str) else list(adjust_for)
     named = [name for name in (outcome, predictor, *adjust_for) if name is not None]
-    table, notes = _usable(frame.reset_index(drop=True), named)
+    table, notes = usable_columns(frame.reset_index(drop=True), named)
     measurable = [name for name in table if not is_categorical(table[name]) or table[name].nunique() == 2]
     spare = [name for name in measurable if name not in named]
     if len(spare) < (outcome is None) + (predictor is None):
@@ -176,7 +170,7 @@ def ask(
         holes = table[spare].isna().sum()
         outcome = max(spare, key=lambda name: (holes[name] > 0, not is_categorical(table[name]), holes[name]))
     predictor = predictor or min(
-        (own for own in spare if own != outcome), key=lambda own: _never_repeats(table[own])
+        (own for own in spare if own != outcome), key=lambda own: never_repeats(table[own])
     )
     question = Question(table, outcome, predictor, adjust_for, notes, Path(path).name)
     _require_answerable(question, measurable)
@@ -187,57 +181,6 @@ def ask(
             notes.append(f"{name} is coded 0 for {low!r} and 1 for {high!r}.")
     question.slope(table[question.usable])  # refuses a predictor with no variation of its own
     return question
-
-
-def _require_no_codes(frame: pd.DataFrame) -> None:
-    """Surveys write -9, -99 or 999 in a hole, and as a number it would spoil every result."""
-    for name, column in frame.select_dtypes("number").items():
-        for code, count in column.value_counts().items():
-            if count < 2 or not SURVEY_CODE.fullmatch(f"{code:.15g}"):
-                continue
-            rest = column[
-                (column != code) & ((column >= 0) | ~column.map("{:.15g}".format).str.fullmatch(SURVEY_CODE))
-            ]
-            if rest.min() >= 0 if code < 0 else code > 2 * rest.max():
-                raise Unfit(
-                    f"{name!r} holds {code:.15g} in {count} rows, which looks like a code for a hole. "
-                    f"If so, add missing=[{code:.15g}] to the call to ask. If it is a real value, add missing=[]."
-                )
-
-
-def _never_repeats(column: pd.Series) -> bool:
-    return not is_categorical(column) and column.is_unique and bool((column % 1 == 0).all())
-
-
-def _why_unusable(column: pd.Series, is_named: bool) -> str:
-    seen = column.dropna()
-    if any(isinstance(cell, pd.Interval | frozenset | tuple) for cell in seen):
-        return "has intervals, sets or ranks, which chained imputation does not take"
-    if seen.nunique() < 2 or len(seen) < FEWEST_ROWS // 2:
-        return "is constant, or nearly empty"
-    if is_time(column):
-        return "holds dates or times"
-    if is_categorical(column):
-        n_texts = seen.nunique()
-        return f"has {n_texts:,} different texts, like names" if n_texts > MOST_LEVELS else ""
-    if np.isinf(seen).any():
-        return "has an infinite value"
-    is_serial = _never_repeats(column) and np.ptp(seen) < 1.25 * len(seen)
-    is_label = IDENTIFIER.search(str(column.name)) and seen.nunique() > 2 and (seen % 1 == 0).all()
-    return "just numbers the rows" if (is_serial or is_label) and not is_named else ""
-
-
-def _usable(frame: pd.DataFrame, named: list[str]) -> tuple[pd.DataFrame, list[str]]:
-    if unknown := [name for name in named if name not in frame]:
-        raise Unfit(f"there is no column {unknown[0]!r}. The columns are {list(frame)}.")
-    reasons = {name: reason for name in frame if (reason := _why_unusable(frame[name], name in named))}
-    if unfit := [name for name in named if name in reasons]:
-        raise Unfit(f"the column {unfit[0]!r} {reasons[unfit[0]]}.")
-    table = frame.drop(columns=list(reasons))
-    if table.shape[1] > MOST_COLUMNS:
-        raise Unfit(f"there are {table.shape[1]} usable columns. Keep the {MOST_COLUMNS} that matter most.")
-    kinds = {name: "category" for name in table if is_categorical(table[name]) or table[name].nunique() == 2}
-    return table.astype(kinds), [f"Set aside: {name}, which {reason}." for name, reason in reasons.items()]
 
 
 def _require_answerable(question: Question, measurable: list[str]) -> None:

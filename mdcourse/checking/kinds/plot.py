@@ -61,12 +61,8 @@ class Plot(Value):
 
     def fault(self, got: Any, expect: Any) -> str | None:
         series, x_label, y_label, n_notes = got
-        points = np.concatenate([np.empty((0, 2)), *(own for _, own in series)])
-        if not len(points):
-            return "Nothing is drawn. Draw on `ax`, the axes that you are given."
-        for label, wanted in expect[0]:
-            if not self._holds(points, wanted):
-                return self._lack(label, points, wanted)
+        if fault := self._drawing_fault(series, expect[0]):
+            return fault
         if bare := [name for name, label in [("horizontal", x_label), ("vertical", y_label)] if not label]:
             return f"The right things are drawn, but the {bare[0]} axis has no label. Say what it measures."
         (x_words, y_words), (right_x, right_y) = map(_words, (x_label, y_label)), map(_words, expect[1:3])
@@ -80,6 +76,16 @@ class Plot(Value):
                     return f"The right things are drawn, but the one that you label “{name}” is “{label}”."
         if expect[3] and not n_notes:
             return "The right things are drawn, but nothing says which is which. Give each a label, and add a legend."
+        return None
+
+    def _drawing_fault(self, series: Any, wanted_series: Any) -> str | None:
+        """What is wrong with the points, whatever the labels say."""
+        points = np.concatenate([np.empty((0, 2)), *(own for _, own in series)])
+        if not len(points):
+            return "Nothing is drawn. Draw on `ax`, the axes that you are given."
+        for label, wanted in wanted_series:
+            if not self._holds(points, wanted):
+                return self._lack(label, points, wanted)
         return None
 
     def _found(self, points: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -125,9 +131,8 @@ class Plot(Value):
         return ""
 
     def resembles(self, got: Any, remembered: Any, expect: Any) -> bool:
-        return self.fault(got, remembered) is None and not str(self.fault(got, expect)).startswith(
-            "The right things"
-        )
+        only_mislabelled = self.fault(got, expect) and not self._drawing_fault(got[0], expect[0])
+        return self.fault(got, remembered) is None and not only_mislabelled
 
     def sides(self, got: Any, expect: Any) -> dict[str, tuple[Any, Any]]:
         return {}
