@@ -172,7 +172,7 @@ class Guarded:
             return Endless(
                 name, f"{said} Does each turn of its loop change what the stopping rule looks at?", where
             )
-        if isinstance(error, NotImplementedError) and places[0].name in self._question.parts:
+        if isinstance(error, NotImplementedError) and self._question.parts.get(places[0].name):
             said = f"Your code gives {places[0].name} other arguments than a right answer does."
             return CodeFailed(name, f"{said} The check can stand in for it only on the right ones.")
         if isinstance(error, NotImplementedError):

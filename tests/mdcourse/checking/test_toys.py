@@ -2,6 +2,8 @@
 
 import pytest
 
+from mdcourse.checking import CheckFailed
+from mdcourse.checking.calling import observe
 from mdcourse.errors import CourseError
 from mdcourse.release.compiling import compiled
 from tests.mdcourse.lessons import (
@@ -11,6 +13,7 @@ from tests.mdcourse.lessons import (
     namespace_of,
     path_of,
     read,
+    run_cell,
     source,
     verdict,
 )
@@ -91,6 +94,15 @@ def test_a_blank_part_is_not_blamed_for_wrong_arguments():
     wrong = source(lesson, name).replace("nanstd", "std")
     failure = verdict(lesson, name, wrong, log_joints=source(lesson, "log_joints", "course"))
     assert "gives log_joints other arguments" in failure.diagnosis
+
+
+def test_a_blank_random_part_without_a_toy_is_called_unwritten():
+    lesson, name, part = "10_multiple_imputation_practical", "impute_column", "draw_regression"
+    namespace, exercise = namespace_of(lesson), EXERCISES[name]
+    run_cell(source(lesson, part, "course"), namespace)
+    run_cell(source(lesson, name), namespace)
+    with pytest.raises(CheckFailed, match=f"calls {part}, which is not written yet"):
+        observe(namespace, exercise.question(exercise.cases[0], mended=[part]))
 
 
 @pytest.mark.parametrize(
