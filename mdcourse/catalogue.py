@@ -27,8 +27,8 @@ def bundled_names() -> list[str]:
 
 
 @contextlib.contextmanager
-def with_class(root: Path) -> Iterator[None]:
-    token = _of_the_class.set(tuple(lessons_in(root)))
+def with_class(root: Path, *coming: str) -> Iterator[None]:
+    token = _of_the_class.set((*lessons_in(root), *coming))
     try:
         yield
     finally:

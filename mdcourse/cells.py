@@ -19,6 +19,8 @@ VISIBLE_CHECK = re.compile(r'check\("(\w+)"\)')
 PLACEHOLDER = "YOUR ANSWER HERE"
 HOW_TO_ANSWER = "*To answer: click the cell below, press **Enter**, and type. **Shift+Enter** finishes.*"
 SCHEME = ["=== BEGIN MARK SCHEME ===", "=== END MARK SCHEME ==="]
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+IN_AN_EXAM = ", is_exam=True)"  # ends its summary cell
 SUMMARY_ID, SUMMARY_HEADING = "your-points", "# Your points: save the notebook, then run this cell."
 
 
@@ -67,6 +69,15 @@ def title_of(statement: str) -> str:
 
 def is_cover(cell: NotebookNode) -> bool:
     return "cover" in cell.metadata.get("tags", [])
+
+
+def is_worked(cell: NotebookNode) -> bool:
+    """Students do not get it."""
+    return "worked" in cell.metadata.get("tags", [])
+
+
+def without_markers(solution: str) -> str:
+    return re.sub(r"\n *### (BEGIN|END) SOLUTION", "", solution)
 
 
 def is_slider(cell: NotebookNode) -> bool:

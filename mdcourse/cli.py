@@ -2,10 +2,13 @@
 
 import argparse
 import gc
+import os
 import sys
 from pathlib import Path
 
 from mdcourse.errors import CourseError
+
+TOPICS = ("em", "sem", "gibbs", "bic")
 
 
 def _start(arguments: argparse.Namespace, options: list[str]) -> int:
@@ -23,10 +26,36 @@ def _start(arguments: argparse.Namespace, options: list[str]) -> int:
 def _progress(arguments: argparse.Namespace, _: list[str]) -> int:
     from mdcourse.student.progress import report
 
-    # A redirected output on Windows lacks the Greek letters of some titles.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(report(arguments.folder).encode(encoding, "replace").decode(encoding))
+    _print(report(arguments.folder))
     return 0
+
+
+def _practice(arguments: argparse.Namespace, options: list[str]) -> int:
+    _spare_jsonschema()
+    from mdcourse.start import launch
+    from mdcourse.student.practice import write_practice
+    from mdcourse.student.progress import default_folder
+
+    folder = arguments.folder or default_folder()
+    path, said = write_practice(folder, arguments.topic, arguments.seed, arguments.solution)
+    _print(said)
+    # Jupyter sets these in its terminals and kernels. A second server would be out of a hub user's reach.
+    if os.environ.keys() & {"JUPYTER_SERVER_URL", "JPY_SESSION_NAME"} and not options:
+        print("Open it from JupyterLab's file browser.")
+    elif not arguments.no_launch:
+        return launch(folder, options, path)
+    return 0
+
+
+def _print(text: str) -> None:
+    """A redirected output on Windows lacks the Greek letters of some titles."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _spare_jsonschema() -> None:
+    """Under nbformat, it takes over a second to load this optional grammar, which no notebook needs."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def _build(arguments: argparse.Namespace, options: list[str]) -> int:
@@ -76,12 +105,18 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
         lesson = lesson_called(arguments.lesson) if "lesson" in arguments else ""
         if source:
             sandbox.warm_up()
-        # jsonschema, under nbformat, takes over a second to load this optional grammar, which no notebook needs.
-        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        _spare_jsonschema()
         from mdcourse.classroom import commands, writing
 
         if arguments.command == "new":
-            return writing.new(folder, arguments.name)
+            return (writing.new_family if arguments.family else writing.new)(folder, arguments.name)
+        if arguments.command == "exam":
+            from mdcourse.classroom.exams.making import make_exam
+            from mdcourse.classroom.exams.record import Exam
+
+            topics = [topic for topic in TOPICS if topic in arguments.topics]
+            asked = Exam(topics, sorted(set(arguments.families)), arguments.harder)
+            return make_exam(folder, sandbox, arguments.name, asked, arguments.roster)
         if arguments.command == "build":
             return writing.build(folder, sandbox)
         if arguments.command == "handout":
@@ -112,6 +147,12 @@ def _seconds(text: str) -> float:
     if not 0 < float(text) <= 3600:
         raise argparse.ArgumentTypeError("give a number of seconds, above 0 and at most 3600")
     return float(text)
+
+
+def _seed(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 18):
+        raise argparse.ArgumentTypeError("give a whole number from 0 up, of at most 18 digits")
+    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -147,6 +188,23 @@ def _parser() -> argparse.ArgumentParser:
     )
     progress.set_defaults(run=_progress)
 
+    practice = commands.add_parser(
+        "practice",
+        help="write a problem that you have not had, and open it",
+        epilog="No file is ever overwritten. Further options, after DIR, go to JupyterLab: --port=8890",
+        allow_abbrev=False,
+    )
+    practice.add_argument("topic", type=str.lower, choices=TOPICS, metavar="TOPIC", help=", ".join(TOPICS))
+    practice.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="as for progress")
+    practice.add_argument(
+        "--seed", type=_seed, metavar="N", help="a problem's number, which is the same for everyone"
+    )
+    practice.add_argument(
+        "--solution", action="store_true", help="the worked solution of that problem, or of your last"
+    )
+    practice.add_argument("--no-launch", action="store_true", help="only write the notebook")
+    practice.set_defaults(run=_practice)
+
     in_class = argparse.ArgumentParser(add_help=False)
     in_class.add_argument(
         "--class",
@@ -160,6 +218,31 @@ def _parser() -> argparse.ArgumentParser:
 
     new = commands.add_parser("new", parents=[in_class], help="start a lesson of your own, in a class folder")
     new.add_argument("name", metavar="NAME", help="a new name; or a bundled lesson's, for a copy to change")
+    new.add_argument(
+        "--family", action="store_true", help="not a lesson, but a private family of problems for exams"
+    )
+
+    exam = commands.add_parser(
+        "exam",
+        parents=[in_class],
+        help="write a paper for each student on the roster, and the answer key",
+        epilog="Run it again to add papers for new students. No paper is ever changed.",
+    )
+    exam.add_argument("name", metavar="NAME", help="such as midterm")
+    exam.add_argument(
+        "--topics",
+        nargs="+",
+        default=[],
+        type=str.lower,
+        choices=TOPICS,
+        metavar="TOPIC",
+        help=f"one problem on each, of {', '.join(TOPICS)}; default: em gibbs",
+    )
+    exam.add_argument(
+        "--families", nargs="+", default=[], metavar="FAMILY", help="default: all, with the class's own"
+    )
+    exam.add_argument("--harder", action="store_true", help="the harder problems, in place of the easier")
+    exam.add_argument("--roster", type=Path, metavar="FILE", help="the class list, if the class lacks it")
 
     build = commands.add_parser(
         "build", parents=[in_class], help="make course/ from solutions/, in a class folder or a checkout"
@@ -252,7 +335,11 @@ def _split_at_jupyters(words: list[str]) -> tuple[list[str], list[str]]:
     """Ours, and Jupyter's. By hand, since argparse would take the 8890 of `--port 8890` for DIR."""
     ours, theirs = list[str](), list[str]()
     for before, word in zip(["", *words], words):
-        is_ours = word.partition("=")[0] in ("--no-launch", "--from", "-h", "--help") or before == "--from"
+        has_value = ("--from", "--seed")
+        is_ours = (
+            word.partition("=")[0] in (*has_value, "--no-launch", "--solution", "-h", "--help")
+            or before in has_value
+        )
         (ours if is_ours or not (theirs or word.startswith("-")) else theirs).append(word)
     return ours, theirs
 
@@ -261,7 +348,7 @@ def main(argv: list[str] | None = None) -> int:
     parser = _parser()
     words = sys.argv[1:] if argv is None else argv
     options: list[str] = []
-    if words[:1] == ["start"]:
+    if words[:1] in (["start"], ["practice"]):
         words, options = _split_at_jupyters(words)
     if words[:1] == ["mark"]:
         arguments, options = parser.parse_known_args(words)

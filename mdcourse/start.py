@@ -57,8 +57,9 @@ def copy_lessons(folder: Path, handout: Path | None = None) -> tuple[int, int]:
     return len(lacking), len(lessons) - len(lacking)
 
 
-def launch(folder: Path, options: list[str]) -> int:
+def launch(folder: Path, options: list[str], notebook: Path | None = None) -> int:
     """Run JupyterLab on `folder`, with the student's settings, until it is stopped."""
+    page = f"/lab/tree/{notebook.relative_to(folder).as_posix()}" if notebook else opening_page(folder)
     environment = os.environ | {
         "JUPYTER_CONFIG_PATH": _in_front(PACKAGE / "jupyter", "JUPYTER_CONFIG_PATH"),
         # The environment need not be activated: its own kernel and tools must still come first.
@@ -68,7 +69,7 @@ def launch(folder: Path, options: list[str]) -> int:
     command = [
         *(sys.executable, "-m", "jupyterlab"),
         f"--ServerApp.root_dir={folder.resolve()}",
-        f"--LabApp.default_url={opening_page(folder)}",
+        f"--LabApp.default_url={page}",
         *options,
     ]
     if os.name == "nt":

@@ -13,6 +13,7 @@ from mdcourse.checking.calling import captured_output
 from mdcourse.checking.encoding import decode, encode
 from mdcourse.checking.exercise import Case, Exercise, Parts
 from mdcourse.checking.kinds.draws import Draws, Random
+from mdcourse.checking.kinds.form import Form
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Function, Value
 from mdcourse.checking.values import as_numbers
@@ -21,6 +22,7 @@ from mdcourse.errors import CourseError
 
 # In a lesson's namespace: the secret from which a class draws its hidden cases, and all that has been defined.
 SEED, DEFINED = "_mdcourse_seed", "_mdcourse_defined"
+FORMS_ONLY = "_mdcourse_forms_only"  # there too, while an exam's paper is made
 LARGEST_WORKED = 150  # numbers in a case or a step that a student could follow
 LARGEST_CASE = 200_000
 TABULATED_SAMPLES = 5
@@ -58,8 +60,12 @@ def exercise(
     mistakes: Sequence[Mistake] = (),
     toys: Mapping[str, str] | None = None,
     may_use_mdlib: bool = False,
+    is_proved: bool = False,
 ) -> None:
-    """Give the lesson's `check` this exercise. The first of `cases` is the statement's worked example."""
+    """Give the lesson's `check` this exercise. The first of `cases` is the statement's worked example.
+
+    A solution `is_proved` if something else vouches for it, as the bank does for its own.
+    """
     namespace, name = solution.__globals__, solution.__name__
     try:
         if "check" not in namespace:
@@ -69,11 +75,15 @@ def exercise(
         source = Solution(solution, namespace["check"].exercises.keys() - {name})
         usual = {"rng": Draws(), "ax": Plot()}.get("".join(source.arguments[-1:]), Value())
         made = Exercise(name, kind or usual, [], list(source.steps), source.sources(), [], may_use_mdlib)
-        if not (another_way or law or cases[0].expect is not None or isinstance(made.kind, Plot)):
+        if not (
+            is_proved or another_way or law or cases[0].expect is not None or isinstance(made.kind, Plot)
+        ):
             raise CourseError(
                 "Nothing vouches for the solution. Give another_way=… or law=…, or the first Case an expect=…."
             )
         _check_names(made.kind, source.arguments)
+        if namespace.get(FORMS_ONLY):
+            return _define(namespace, Definition(_form_of(made, source, cases[0]), [], source, (), None))
         made.mistakes = [mistake.message for mistake in mistakes for _ in mistake.edits]
         maker = CaseMaker(made, source, law, another_way, mistakes, dict(toys or {}))
         count = 0 if not draw else n_drawn or (1 if made.kind.calls > 1 or not made.kind.must_return else 5)
@@ -90,14 +100,26 @@ def exercise(
         raise CourseError(f"The exercise {name} is not sound. {error}") from None
     for case in kept:
         case.steps = []
-    namespace["check"].exercises[name] = made
-    namespace.setdefault(DEFINED, {})[name] = Definition(made, kept, source, mistakes, another_way)
+    _define(namespace, Definition(made, kept, source, mistakes, another_way))
     print(
         f"{name}: {len(made.cases)} visible cases, {len(kept)} hidden, {len(made.steps)} steps.",
         *remarks,
         sep="\n",
         flush=True,
     )
+
+
+def _define(namespace: dict[str, Any], definition: Definition) -> None:
+    namespace["check"].exercises[definition.exercise.name] = definition.exercise
+    namespace.setdefault(DEFINED, {})[definition.exercise.name] = definition
+
+
+def _form_of(made: Exercise, solution: Solution, given: Case) -> Exercise:
+    """It holds one case's inputs, the shape of the result, and nothing else."""
+    case, kind = Case(**given.inputs), Form(of=made.kind)
+    form = Exercise(made.name, kind, [case], may_use_mdlib=made.may_use_mdlib)
+    case.expect = kind.shapes(solution.observe(form.question(case)).got) if kind.needs_shapes else []
+    return form
 
 
 def _check_names(kind: Value, arguments: list[str]) -> None:

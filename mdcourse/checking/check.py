@@ -13,6 +13,7 @@ from mdcourse.checking.diagnosis import explain
 from mdcourse.checking.encoding import decode, unpacked
 from mdcourse.checking.exercise import Case, Exercise, parts_of
 from mdcourse.checking.judging import judge, wrong_among
+from mdcourse.checking.kinds.form import RIGHT_FORM, Form
 from mdcourse.checking.verdicts import CheckFailed, CodeFailed, Endless, NotAttempted, wrapped
 from mdcourse.student import history
 
@@ -34,13 +35,14 @@ class Checks:
     @staticmethod
     def loaded(text: str) -> "Checks":
         checks = Checks()
-        checks.exercises = unpacked(text)
+        checks.exercises = dict(unpacked(text))
         return checks
 
     def __call__(self, name: str, *hidden: Case) -> None:
         if name not in self.exercises:
             raise NotAttempted(name, "there is no check of that name. Run the set-up cell at the top first.")
         exercise = self.exercises[name]
+        is_form = isinstance(exercise.kind, Form)
         # Looking the answer up by name lets us explain a cell that was not run, where Python would not.
         namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
         if run := None if hidden else history.current:
@@ -58,11 +60,12 @@ class Checks:
                     exercise, hidden or exercise.cases, self.exercises, partial(observe, namespace)
                 )
         except CheckFailed as failure:
-            if not (hidden or isinstance(failure, NotAttempted | Endless)):
+            if not (hidden or is_form or isinstance(failure, NotAttempted | Endless)):
                 failure.details = explain(exercise, self.exercises, namespace, failure.diagnosis).around(
                     failure.details
                 )
             raise
+        remark = RIGHT_FORM if is_form else remark
         print(wrapped(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct.")))
         if run:
             run.record_pass(name, set(self.exercises))

@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy import stats
 from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.kinds.algorithm import Algorithm
 from mdcourse.checking.kinds.draws import Draws, Law, Random, Tabulated
+from mdcourse.checking.kinds.form import Form
 from mdcourse.checking.kinds.formula import Formula
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Value
@@ -20,7 +22,7 @@ from mdcourse.errors import CourseError
 
 CLASSES = {
     own.__name__: own
-    for own in (Exercise, Case, Value, Draws, Formula, Algorithm, Plot, Random, Law, Tabulated)
+    for own in (Exercise, Case, Value, Draws, Formula, Algorithm, Plot, Form, Random, Law, Tabulated)
 }
 
 
@@ -106,5 +108,6 @@ def packed(value: Any) -> str:
     return base64.b64encode(zlib.compress(json.dumps(encode(value)).encode(), 9)).decode()
 
 
+@lru_cache(2048)  # The grader meets the same hidden cases for every student.
 def unpacked(text: str) -> Any:
     return decode(json.loads(zlib.decompress(base64.b64decode(text))))

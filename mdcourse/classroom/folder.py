@@ -23,7 +23,7 @@ OWN_FOLDERS = (
     "results",
     "format-1",
 )
-RULES = "rules.yaml"
+RULES, EXAMS, FAMILIES = "rules.yaml", "exams", "families"
 CONFIG = '''"""nbgrader's settings for this class."""
 
 from mdcourse.release.config import configure

@@ -8,6 +8,7 @@ from nbformat import NotebookNode, v4
 
 from mdcourse.catalogue import NAME, bundled_names
 from mdcourse.cells import grade_id, read_notebook
+from mdcourse.classroom.exams.record import is_exam
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.marks.gradebook import clear_for_new_cells, recorded_cells
 from mdcourse.errors import CourseError
@@ -41,7 +42,7 @@ def bundled_lesson(name: str) -> Lesson:
 
 def lesson_to_recognise(name: str, folder: ClassFolder) -> Lesson:
     """Enough of a lesson to tell its notebooks from another's, with nothing written to the class."""
-    if name in bundled_names():
+    if name in bundled_names() and not is_exam(folder.root, name):
         return bundled_lesson(name)
     solution = label(read_notebook(path := folder.notebook("solutions", "", name)))
     if faults := list(solution_faults(solution)):
@@ -63,7 +64,7 @@ def require_graded_lessons(folder: ClassFolder) -> None:
 
 
 def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, seed: str) -> Lesson:
-    """It is released, and recorded in the gradebook, afresh whenever it has changed."""
+    """It is released, and recorded in the gradebook, afresh whenever it has changed. An exam gives its outline."""
     source, released = (folder.notebook(stage, "", name) for stage in ("solutions", "course"))
     if not NAME.fullmatch(name):
         raise CourseError(f"Rename {source.parent} and its notebook: use 3 to 60 letters, digits, _ or -.")
@@ -85,13 +86,17 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
     is_recorded = database.execute(
         "SELECT 1 FROM mdcourse_lesson WHERE lesson = ? AND digest = ?", stamp
     ).fetchone()
+    if is_exam(folder.root, name):
+        outline = lesson_to_recognise(name, folder)
+        if not is_recorded:
+            _record(name, outline.released, folder, database)
+            database.execute("INSERT INTO mdcourse_lesson VALUES (?, ?)", stamp)
+        return outline
     if not (is_recorded and released.exists() and data_files(released.parent) == files):
-        from mdcourse.release.generating import generate, release_of  # slow to import, and seldom needed
+        from mdcourse.release.generating import release_of  # slow to import, and seldom needed
 
         release = release_of(source, seed, is_carried=True)
-        database.execute("DELETE FROM mdcourse_lesson WHERE lesson = ?", (name,))
-        clear_for_new_cells(database, name, set(filter(None, map(grade_id, release.checks.notebook.cells))))
-        generate(name, release.checks.notebook, folder.gradebook)
+        _record(name, release.checks.notebook, folder, database)
         retired = retired_lines(_retired(earlier).get(name, []), released, release.content)
         write_whole(earlier, json.dumps({name: retired}))
         for stale in data_files(released.parent).keys() - files.keys():
@@ -111,6 +116,14 @@ def class_lesson(name: str, folder: ClassFolder, database: sqlite3.Connection, s
         files=files,
         retired=retired,
     )
+
+
+def _record(name: str, notebook: NotebookNode, folder: ClassFolder, database: sqlite3.Connection) -> None:
+    from mdcourse.release.generating import generate
+
+    database.execute("DELETE FROM mdcourse_lesson WHERE lesson = ?", (name,))
+    clear_for_new_cells(database, name, set(filter(None, map(grade_id, notebook.cells))))
+    generate(name, notebook, folder.gradebook)
 
 
 def data_files(lesson_folder: Path) -> dict[str, bytes]:

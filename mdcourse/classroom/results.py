@@ -72,39 +72,49 @@ def fingerprint(lesson: Lesson) -> str:
 
 
 def results_for(
-    notebooks: set[str], lesson: Lesson, folder: ClassFolder, sandbox: Sandbox, seconds: float
-) -> tuple[dict[str, Result], int]:
-    """A current result for each notebook, by the name that it is stored as; and how many had to be run."""
-    current = fingerprint(lesson)
+    wanted: dict[Lesson, set[str]], folder: ClassFolder, sandbox: Sandbox, seconds: float
+) -> tuple[dict[Lesson, dict[str, Result]], int]:
+    """A current result for each notebook, by the name that it is stored as; and how many had to be run.
 
-    def path(notebook: str) -> Path:
-        return (folder.root / "results" / lesson.name / notebook).with_suffix(".json")
+    It is one lesson, or the papers of one exam.
+    """
+    current = {lesson: fingerprint(lesson) for lesson, notebooks in wanted.items() if notebooks}
 
-    def run(notebook: str, is_alone: bool = False) -> Result:
-        result = _mark(content_of(folder, notebook), current, lesson, sandbox, seconds)
+    def path(lesson: Lesson, notebook: str) -> Path:
+        return folder.root / "results" / lesson.name / f"{Path(notebook).stem}{lesson.serial}.json"
+
+    def run(job: tuple[Lesson, str], is_alone: bool = False) -> Result:
+        lesson, notebook = job
+        result = _mark(content_of(folder, notebook), current[lesson], lesson, sandbox, seconds)
         # A first timeout is not kept, in case the machine was just busy.
         if is_alone or not result.timed_out_at:
             marks = {name: mark._asdict() for name, mark in result.marks.items()}
-            write_record(path(notebook), result._asdict() | {"marks": marks})
+            write_record(path(*job), result._asdict() | {"marks": marks})
         return result
 
-    stored = {notebook: _load(path(notebook), current) for notebook in notebooks}
-    results = {name: found for name, found in stored.items() if found and found.timed_out_at in (0, seconds)}
-    stale = sorted(notebooks - results.keys())
-    if stale:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        lesson.load_checks(folder.root / "course" / lesson.name)
-        pool = ThreadPoolExecutor(min(cores, MOST_WORKERS))
-        try:
-            for done, (notebook, result) in enumerate(zip(stale, pool.map(run, stale)), start=1):
-                results[notebook] = result
-                _show_progress(lesson.name, done, len(stale))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-        results |= {
-            notebook: run(notebook, is_alone=True) for notebook in stale if results[notebook].timed_out_at
-        }
-    return results, sum(not results[notebook].failure for notebook in stale)
+    jobs = [(lesson, notebook) for lesson, notebooks in wanted.items() for notebook in sorted(notebooks)]
+    stored = {job: _load(path(*job), current[job[0]]) for job in jobs}
+    results = {job: found for job, found in stored.items() if found and found.timed_out_at in (0, seconds)}
+    stale = [job for job in jobs if job not in results]
+    for lesson in dict.fromkeys(lesson for lesson, _ in stale):
+        lesson.load_checks(folder.root / "solutions" / lesson.name)
+    pool = ThreadPoolExecutor(n_workers())
+    try:
+        for done, (job, result) in enumerate(zip(stale, pool.map(run, stale)), start=1):
+            results[job] = result
+            show_progress(job[0].name, done, len(stale))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    results |= {job: run(job, is_alone=True) for job in stale if results[job].timed_out_at}
+    by_lesson = {
+        lesson: {own: results[lesson, own] for own in notebooks} for lesson, notebooks in wanted.items()
+    }
+    return by_lesson, sum(not results[job].failure for job in stale)
+
+
+def n_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_WORKERS)
 
 
 def _load(path: Path, current: str) -> Result | None:
@@ -137,7 +147,7 @@ def _mark(content: bytes, current: str, lesson: Lesson, sandbox: Sandbox, second
     )
 
 
-def _show_progress(lesson: str, done: int, total: int) -> None:
+def show_progress(lesson: str, done: int, total: int) -> None:
     on_screen = sys.stderr.isatty()
     if on_screen or total >= 20 and done * 10 // total > (done - 1) * 10 // total:
         bar = ("#" * (30 * done // total)).ljust(30, ".")

@@ -7,6 +7,8 @@ from functools import cached_property
 from mdcourse.classroom.attempts import Upload, load_uploads
 from mdcourse.classroom.choice import choose
 from mdcourse.classroom.decisions import Decisions
+from mdcourse.classroom.exams.papers import Papers
+from mdcourse.classroom.exams.record import is_exam
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.lessons import class_lesson, is_at_hand
 from mdcourse.classroom.lms.worksheets import EXPORTED, Submissions
@@ -65,6 +67,7 @@ class Term:
         self.rows: dict[
             str, list[Standing]
         ] = {}  # by lesson, once it is derived; every student has one in each
+        self._derived: dict[str, Lesson] = {}
         # As last published, so that one mark costs little.
         self._totals: dict[Student, Total] = {}
         self._lines: dict[Student, Lines] = {}
@@ -121,7 +124,7 @@ class Term:
             for student in sheet.shown.keys() - {row.student.id for row in scored}:
                 remove_pages(student, name, self.folder)
                 sheet.remove(student)
-        self.rows[name] = rows
+        self.rows[name], self._derived[name] = rows, lesson
         with_feedback = {row.student.id for row in rows if row.has_feedback}
         for page in self.folder.root.glob(f"feedback/*/{name}/{name}.html"):
             if (student := page.parents[1].name) not in with_feedback:
@@ -129,10 +132,13 @@ class Term:
 
     def _with_work(self, lesson: Lesson) -> list[Standing]:
         sent = {student: [u for u in student.uploads if u.lesson == lesson.name] for student in self.students}
-        notebooks = {f.stored_as for own in sent.values() for u in own for f in u.files if f.is_notebook}
-        results, n_run = results_for(
-            notebooks - {""}, lesson, self.folder, self._sandbox, self.decisions.timeout
-        )
+        exam = Papers(lesson, self.folder) if is_exam(self.folder.root, lesson.name) else None
+        own_lessons = exam.lessons({student: own for student, own in sent.items() if own}) if exam else {}
+        wanted: dict[Lesson, set[str]] = defaultdict(set)
+        for student, own in sent.items():
+            files = (file for upload in own for file in upload.files if file.is_notebook and file.stored_as)
+            wanted[own_lessons.get(student, lesson)].update(file.stored_as for file in files)
+        results, n_run = results_for(wanted, self.folder, self._sandbox, self.decisions.timeout)
         self.n_run[lesson.name] += n_run
         sharing: dict[Upload, list[Student]] = defaultdict(list)
         for student, own in sent.items():
@@ -142,12 +148,15 @@ class Term:
         for student in sorted(self.students, key=lambda student: (student.name.casefold(), student.id)):
             if not (student.uploads or student.is_enrolled):
                 continue
-            group = self._named.groups.get((student, lesson.name), [student])
+            group = [student] if exam else self._named.groups.get((student, lesson.name), [student])
             pooled = (
                 u._replace(is_shared=True) if len(group) > 1 else u for each in group for u in sent[each]
             )
-            row = Standing(student, lesson, list(dict.fromkeys(pooled)))
-            row.choice = choose(row.uploads, results, lesson, self.decisions.picks) if row.uploads else None
+            row = Standing(student, own_lessons.get(student, lesson), list(dict.fromkeys(pooled)))
+            if row.uploads:
+                row.choice = choose(row.uploads, results[row.lesson], row.lesson, self.decisions.picks)
+            if exam and row.choice and row.choice.counted:
+                row.choice.doubts += exam.doubts(student, row.lesson, row.counted.file.stored_as)
             if row.choice and row.choice.counted and (upload := row.counted.sightings[0].upload).is_shared:
                 group = group + sharing[upload]
             row.partners = [other for other in dict.fromkeys(group) if other is not student]
@@ -168,5 +177,5 @@ class Term:
         write_whole(self.folder.root / "totals.csv", as_csv(totals_table(lines, self.lessons)))
         for name in lessons:
             self._tallies[name] = tallies(self.rows[name])
-            write_report(name, self.listed(name), self._tallies[name], self.folder)
+            write_report(self._derived[name], self.listed(name), self._tallies[name], self.folder)
         write_overview(list(self._totals.values()), self._tallies, self.folder)

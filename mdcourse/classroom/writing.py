@@ -5,9 +5,10 @@ from pathlib import Path
 
 from mdcourse.catalogue import NAME, bundled_names, find_lesson, lessons_in
 from mdcourse.classroom.commands import opened
-from mdcourse.classroom.folder import OWN_FOLDERS, RULES, ClassFolder
+from mdcourse.classroom.exams.record import is_exam
+from mdcourse.classroom.folder import EXAMS, FAMILIES, OWN_FOLDERS, RULES, ClassFolder
 from mdcourse.classroom.lessons import DATA, data_files
-from mdcourse.classroom.summary import change_lines, say
+from mdcourse.classroom.summary import change_lines, command, say
 from mdcourse.errors import CourseError
 from mdcourse.intake.dates import in_words
 from mdcourse.lesson import Lesson
@@ -43,6 +44,20 @@ def new(folder: ClassFolder, wanted: str) -> int:
     return 0
 
 
+def new_family(folder: ClassFolder, name: str) -> int:
+    if not NAME.fullmatch(name):
+        raise CourseError(f"{name!r} cannot name a family. Use 3 to 60 letters, digits, _ or -.")
+    shown = folder.given / FAMILIES / f"{name}.py"
+    with folder.opened():
+        if shown.exists():
+            raise CourseError(f"{shown} exists already. Edit that, or choose another name.")
+        write_whole(shown, (PACKAGE / "bank/template.py").read_bytes())
+    print(
+        f"Wrote {shown}. Edit it, and set it with:\n  {command(folder, 'exam', 'NAME', '--families', name)}"
+    )
+    return 0
+
+
 def build(folder: ClassFolder, sandbox: Sandbox) -> int:
     if not (names := lessons_in(folder.root)):
         raise CourseError(
@@ -52,6 +67,11 @@ def build(folder: ClassFolder, sandbox: Sandbox) -> int:
     with opened(folder, sandbox) as (_, read_term):
         term = read_term()
         for lesson in map(term.lesson, names):
+            if is_exam(folder.root, lesson.name):
+                lines.append(
+                    f"{lesson.name} is an exam, whose papers are in {folder.given / EXAMS / lesson.name}."
+                )
+                continue
             files = f", and {len(lesson.files)} in {DATA}/" * bool(lesson.files)
             lines.append(
                 f"{folder.given / 'course' / lesson.name}: {len(lesson.tests)} exercises and {len(lesson.written)} "
@@ -89,7 +109,9 @@ def hand_out(folder: ClassFolder, sandbox: Sandbox, out: Path) -> int:
         raise CourseError(f"{out} holds notebooks, and is no handout. Name an empty folder.")
     with opened(folder, sandbox) as (_, read_term):
         term = read_term()
-        if not (settings := term.rules.lessons):
+        if not (
+            settings := {key: own for key, own in term.rules.lessons.items() if not is_exam(folder.root, key)}
+        ):
             raise CourseError(f"No lesson is set. List them under `lessons` in {folder.given / RULES}.")
         names = sorted(name for name, setting in settings.items() if setting.opens <= term.rules.now())
         homes = {name: bundled("course") / name for name in names}

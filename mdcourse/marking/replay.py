@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from typing import NamedTuple
 
+from mdcourse.checking.kinds.form import RIGHT_FORM
 from mdcourse.intake.code import Step, is_untouched
 from mdcourse.intake.work import Work
 from mdcourse.lesson import Lesson
@@ -65,7 +66,7 @@ def mark_work(work: Work, lesson: Lesson, sandbox: Sandbox, seconds: float) -> M
 
 
 def _showed_right(name: str, work: Work) -> bool:
-    return any(verdict.startswith(f"✓ {name}: ") for verdict in work.verdicts)
+    return any(verdict.startswith(f"✓ {name}: ") and RIGHT_FORM not in verdict for verdict in work.verdicts)
 
 
 def _needs_demos(work: Work, marks: dict[str, Mark], failures: list[Failure]) -> bool:

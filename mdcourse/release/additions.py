@@ -2,11 +2,11 @@
 
 import json
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
+from nbformat import NotebookNode, from_dict
 
 from mdcourse.cells import (
     HOW_TO_ANSWER,
+    IN_AN_EXAM,
     SUMMARY_HEADING,
     SUMMARY_ID,
     grade_id,
@@ -37,24 +37,39 @@ LONGEST_LINE = 100
 
 
 def add_for_students(notebook: NotebookNode) -> None:
-    cells, outline = notebook.cells, []
-    for index, (above, cell) in enumerate(zip(cells, cells[1:]), start=1):
-        if is_answer(cell) or is_written(cell):
-            points = (cells[index + 1] if is_answer(cell) else cell).metadata.nbgrader.points
-            outline.append((grade_id(cell), title_of(above.source), points, is_written(cell)))
+    cells = notebook.cells
+    for above, cell in zip(cells, cells[1:]):
         if is_written(cell):
             above.source += f"\n\n{HOW_TO_ANSWER}"
         elif is_prediction(cell):
             cell.source = _without_the_answer(cell.source)
-    locked = {"editable": False, "deletable": False, "jupyter": {"source_hidden": True}}
-    parts = "".join(f"    {part!r},\n" for part in outline)
-    cells.append(new_code_cell(SUMMARY.format(parts), id=SUMMARY_ID, metadata=locked))
+    cells.append(summary_of(cells))
     for cell in cells:
         if grade_id(cell) == "setup":
             cell.source = f"{OPENING}\n{cell.source}"
         elif cell.cell_type == "code":
             # Run All goes on after an error in such a cell. Half an answer can cause one in any cell below it.
             cell.metadata.tags = list(dict.fromkeys([*cell.metadata.get("tags", []), "raises-exception"]))
+
+
+def summary_of(cells: list[NotebookNode], is_exam: bool = False) -> NotebookNode:
+    outline = [
+        (
+            grade_id(cell),
+            title_of(above.source),
+            (below if is_answer(cell) else cell).metadata.nbgrader.points,
+            is_written(cell),
+        )
+        for above, cell, below in zip(cells, cells[1:], [*cells[2:], cells[-1]])
+        if is_answer(cell) or is_written(cell)
+    ]
+    source = SUMMARY.format("".join(f"    {part!r},\n" for part in outline))
+    locked = {"editable": False, "deletable": False, "jupyter": {"source_hidden": True}}
+    # As `new_code_cell` would, less its validation, which a class's papers cannot wait for.
+    cell = NotebookNode(
+        cell_type="code", id=SUMMARY_ID, metadata=from_dict(locked), outputs=[], execution_count=None
+    )
+    return NotebookNode(cell, source=source[:-1] + IN_AN_EXAM if is_exam else source)
 
 
 def _without_the_answer(source: str) -> str:

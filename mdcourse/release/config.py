@@ -13,13 +13,12 @@ from sqlalchemy.orm import ORMExecuteState, Session
 from traitlets.config import Config
 
 from mdcourse.catalogue import bundled_names
-from mdcourse.cells import images, is_cover
+from mdcourse.cells import KERNEL, images, is_cover, is_worked
 from mdcourse.classroom.folder import is_class_folder
 from mdcourse.release.additions import add_for_students
 from mdcourse.release.labels import label
 
 COURSE_ID = "missing-data"
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 KEPT_METADATA = ("nbgrader", "tags", "editable", "deletable")
 
 
@@ -32,7 +31,7 @@ class Tidy(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         nb.metadata = NotebookNode(kernelspec=NotebookNode(KERNEL))
-        nb.cells = [_picture(cell) if is_cover(cell) else cell for cell in nb.cells]
+        nb.cells = [_picture(cell) if is_cover(cell) else cell for cell in nb.cells if not is_worked(cell)]
         for cell in nb.cells:
             cell.metadata = NotebookNode({k: v for k, v in cell.metadata.items() if k in KEPT_METADATA})
         return nb, resources

@@ -25,22 +25,30 @@ class Release(NamedTuple):
     content: bytes
 
 
-def release_of(path: Path, seed: str = "", is_carried: bool = False) -> Release:
+def release_of(path: Path, seed: str = "", is_carried: bool = False, forms_only: bool = False) -> Release:
     """Of the solution notebook at `path`."""
     solution = label(read_notebook(path))
     try:
-        if faults := list(solution_faults(solution)):
-            raise CourseError(";\n  ".join(faults))
-        if is_carried and any(f"{path.parent}/" in cell.source for cell in solution.cells):
-            raise CourseError(
-                f"it names {path.parent}, which students do not have. Write data/ and the file's name"
-            )
-        checks = compiled(solution, path.parent, seed, is_carried)
-        content = generate(path.stem, checks.notebook)
-        if found := list(leaks(nbformat.reads(content.decode(), as_version=4), solution)):
-            raise CourseError("its student version would give away, at " + ";\n  ".join(found))
+        return release_in(path.parent, solution, seed, is_carried, forms_only)
     except CourseError as error:
         raise CourseError(f"{path} has a fault: {error}") from error
+
+
+def release_in(
+    folder: Path,
+    solution: nbformat.NotebookNode,
+    seed: str = "",
+    is_carried: bool = False,
+    forms_only: bool = False,
+) -> Release:
+    if faults := list(solution_faults(solution)):
+        raise CourseError(";\n  ".join(faults))
+    if is_carried and any(f"{folder}/" in cell.source for cell in solution.cells):
+        raise CourseError(f"it names {folder}, which students do not have. Write data/ and the file's name")
+    checks = compiled(solution, folder, seed, is_carried, forms_only)
+    content = generate("lesson", checks.notebook)
+    if found := list(leaks(nbformat.v4.reads(content.decode()), solution)):
+        raise CourseError("its student version would give away, at " + ";\n  ".join(found))
     return Release(checks, content)
 
 

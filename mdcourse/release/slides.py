@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from mdcourse.catalogue import lessons_in
 from mdcourse.cells import read_notebook
+from mdcourse.classroom.exams.record import is_exam
 from mdcourse.paths import bundled
 from mdcourse.release.deck import Deck
 from mdcourse.release.destination import ASSETS, staged
@@ -22,6 +23,7 @@ TEMPLATES = Environment(loader=FileSystemLoader(ASSETS), keep_trailing_newline=T
 def build_slides(root: Path, folder: Path) -> str:
     """Of the lessons under `root`, if it has any, and of the bundled ones that they do not replace."""
     homes = {name: home for home in (bundled("solutions").parent, root) for name in lessons_in(home)}
+    homes = {name: home for name, home in homes.items() if not is_exam(home, name)}
     decks = {
         name: Deck(passages(label(read_notebook(homes[name] / f"solutions/{name}/{name}.ipynb"))))
         for name in sorted(homes)

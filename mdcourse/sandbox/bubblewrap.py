@@ -54,7 +54,11 @@ def _to_hide(shared: list[str], sites: list[str], private: tuple[Path, ...]) -> 
     """The places inside the sandbox at which solutions or `private` folders would show."""
     # An installed package carries the solutions, and an editable one leaves a copy in site-packages.
     installed = [Path(folder, "mdcourse") for folder in [*sites, *site.getsitepackages([sys.base_prefix])]]
-    secrets = [path.resolve() for path in (*installed, bundled("solutions"), *private) if path.is_dir()]
+    secrets = [
+        path.resolve()
+        for path in (*installed, bundled("solutions"), PACKAGE / "bank", *private)
+        if path.is_dir()
+    ]
     masks = {
         Path(top) / secret.relative_to(real)
         for top in shared
@@ -62,6 +66,5 @@ def _to_hide(shared: list[str], sites: list[str], private: tuple[Path, ...]) -> 
         if secret.is_relative_to(real := Path(top).resolve())
     }
     masks = {mask for mask in masks if not any(parent in masks for parent in mask.parents)}
-    if (PACKAGE / "solutions").is_dir():
-        masks.add(Path("/course/mdcourse/solutions"))
+    masks |= {Path("/course/mdcourse", own) for own in ("solutions", "bank") if (PACKAGE / own).is_dir()}
     return sorted(masks)

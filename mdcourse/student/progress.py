@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from mdcourse.cells import IN_AN_EXAM
 from mdcourse.errors import CourseError
 from mdcourse.intake.files import Unusable
 from mdcourse.intake.notebook import read_cells
@@ -21,7 +22,7 @@ class Row(NamedTuple):
 
 
 def report(folder: Path | None) -> str:
-    folder = folder or _default_folder()
+    folder = folder or default_folder()
     given = {path.stem: path for path in bundled("course").glob("*/*.ipynb")}
     own = {path.parent.name for path in folder.glob("[!.]*/*.ipynb")}
     names = own if (folder / FROM_HANDOUT).exists() else {*given, *own}
@@ -45,9 +46,9 @@ def report(folder: Path | None) -> str:
     )
 
 
-def _default_folder() -> Path:
-    """A terminal in JupyterLab opens in the student's folder, or in a lesson's."""
-    places = (DEFAULT, Path(), Path(os.pardir))
+def default_folder() -> Path:
+    """A terminal in JupyterLab opens in the student's folder, or in a lesson's, or in a practice problem's."""
+    places = (DEFAULT, Path(), Path(os.pardir), Path(os.pardir, os.pardir))
     return next((place for place in places if any(place.glob("[0-9][0-9]_*/*.ipynb"))), DEFAULT)
 
 
@@ -62,6 +63,8 @@ def _row(folder: Path, given: Path | None) -> Row | None:
         except (Unusable, OSError):
             trouble = "damaged" if path == usual else trouble
             continue
+        if any(cell.source.endswith(IN_AN_EXAM) for cell in cells):
+            continue  # Its checks award no points.
         outline = outline_in(cells) or todays
         standing = standing_of(outline, cells, saved_passes(cells))
         if _is_this_lesson(standing, todays):
@@ -111,7 +114,7 @@ def _next_step(rows: list[Row], folder: Path) -> str:
     """A lesson that is under way comes before one that was skipped."""
     unfinished = [row for row in rows if row.standing.left or row.trouble]
     if not unfinished:
-        return "Every lesson is complete."
+        return "Every lesson is complete. For a new problem, run: mdcourse practice em"
     row = min(unfinished, key=lambda own: (own.trouble != "damaged", not own.standing.is_begun))
     fresh_copy = f'run: mdcourse start "{folder}"'
     if row.trouble == "damaged":

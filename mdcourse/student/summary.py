@@ -15,7 +15,7 @@ from mdcourse.student.history import History
 from mdcourse.student.standing import Part, Standing, State, outline_in, stamps_in, standing_of
 
 
-def summarise(parts: list[tuple[str, str, float, bool]]) -> None:
+def summarise(parts: list[tuple[str, str, float, bool]], is_exam: bool = False) -> None:
     """It runs no check again, so it costs Run All nothing."""
     if not (run := history.current):
         print("○ Nothing has been checked yet. Choose Run ▸ Run All Cells.")
@@ -27,6 +27,7 @@ def summarise(parts: list[tuple[str, str, float, bool]]) -> None:
             _unsaved_standing(outline, run),
             "The notebook's file was not found, so this is about the code that you ran.",
             "Before you hand it in, run all its cells, read your written answers over, and download it.",
+            is_exam,
         )
         return
     # A copy or a renamed file is known by holding the code that ran here.
@@ -44,7 +45,8 @@ def summarise(parts: list[tuple[str, str, float, bool]]) -> None:
         standing,
         f"This is about {path.name}{among}, as saved {_ago(path)}. "
         "If you have typed since, save (Ctrl+S or ⌘S) and run this cell again.",
-        _advice(standing),
+        _advice(standing, is_exam),
+        is_exam,
     )
 
 
@@ -83,12 +85,17 @@ def _saved_standing(outline: list[Part], cells: list[Cell], saved_at: float, run
     return Standing(states)
 
 
-def _advice(standing: Standing) -> str:
+def _advice(standing: Standing, is_exam: bool) -> str:
     if State.UNSAVED in standing.states.values():
         return "Save the notebook, and run this cell again: work that is not saved is not counted."
     if standing.left:
         return "Not complete yet. You can hand it in as it is, for part of the points."
-    return "Ready to hand in. Hidden tests will try your code on other inputs too."
+    later = (
+        "Its values will be judged afterwards."
+        if is_exam
+        else "Hidden tests will try your code on other inputs too."
+    )
+    return f"Ready to hand in. {later}"
 
 
 def _unsaved_standing(outline: list[Part], run: History) -> Standing:
@@ -114,8 +121,11 @@ def _line(part: Part, state: State) -> str:
     return f"{symbol} {part.title} ({part.points:g} point{'s' * (part.points != 1)}): {state}"
 
 
-def _show(standing: Standing, source: str, advice: str) -> None:
+def _show(standing: Standing, source: str, advice: str, is_exam: bool) -> None:
     score = "{:g} of {:g} points on the visible checks.".format(*standing.points())
+    if is_exam:
+        states = [state for part, state in standing.states.items() if not part.is_written]
+        score = f"{states.count(State.PASSED)} of {len(states)} exercises have an answer of the right form."
     if standing.written()[1] and State.UNSEEN not in standing.states.values():
         score += " Written answers given: {} of {}, for your instructor to mark.".format(*standing.written())
     left = [_line(part, state) for part, state in standing.left.items()]

@@ -35,6 +35,7 @@ class Desk:
 
     def _edited(self) -> list[int]:
         paths = [*self.folder.root.glob(RULES), *self.folder.root.glob("solutions/*/*.ipynb")]
+        paths += self.folder.root.glob("solutions/*/problems/*.ipynb")
         return [path.stat().st_mtime_ns for path in paths]
 
     @contextlib.contextmanager

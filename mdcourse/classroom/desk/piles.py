@@ -69,10 +69,11 @@ def _answer(row: Standing, question: str) -> Any:
         return row.counted.key(""), *doubts_of(row, question)
     name, result, part = row.lesson.names[question], row.counted.result, row.parts[question]
     if name in result.marks:
-        return part.basis, result.marks[name], *part.doubts
+        problem = row.lesson.problems.get(name)
+        return problem, part.basis, result.marks[name], *part.doubts
     # "See the file" is not the same answer with another file.
     beside = (file.digest for file in row.choice.beside) if row.choice else ()
-    return _words(result.answers[name]), result.elsewhere, *beside, *part.doubts
+    return row.lesson.serial, _words(result.answers[name]), result.elsewhere, *beside, *part.doubts
 
 
 def _is_asked(row: Standing, question: str) -> bool:

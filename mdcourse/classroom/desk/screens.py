@@ -64,6 +64,7 @@ def screen(
         masked=lambda text: text if shows_names else names.sub("…", text),
         title=lesson.title(name),
         statement=lesson.task(name),
+        story=lesson.problems.get(name, ("", ""))[1].lstrip("# "),
         written=parse(lesson.written[name].source) if name in lesson.written else None,
         solution=lesson.solutions.get(name, ""),
         score=row.scores[question],

@@ -1,14 +1,15 @@
 """The class report on one lesson."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.marks.scheme import parse
+from mdcourse.classroom.pages.alike import alike_section
 from mdcourse.classroom.pages.tally import Tally
 from mdcourse.classroom.pages.templating import TEMPLATES
 from mdcourse.classroom.standing import EXCUSED, GRADED, Standing
-from mdcourse.lesson import Prediction
+from mdcourse.lesson import Lesson, Prediction
 from mdcourse.prediction import Guess
 from mdcourse.storage import write_whole
 
@@ -30,10 +31,27 @@ def _guesses(prediction: Prediction, typed: list[str]) -> dict[str, Any]:
     }
 
 
-def write_report(name: str, rows: list[Standing], tallies: list[Tally], folder: ClassFolder) -> None:
+def _problems(rows: list[Standing]) -> list[tuple[str, int, float]]:
+    """Of an exam: each one, how many had it, and their share of its automatic points. The lowest is first."""
+    scores, students = defaultdict(list), defaultdict(set)
+    for row in (row for row in rows if row.scores):
+        for name in row.lesson.tests.keys() & row.lesson.problems.keys():
+            problem = row.lesson.problems[name][0]
+            scores[problem].append(row.scores[row.lesson.cell_ids[name]])
+            students[problem].add(row.student)
+    shares = {
+        problem: sum(score.points or 0 for score in own) / (sum(score.out_of for score in own) or 1)
+        for problem, own in scores.items()
+    }
+    return sorted(
+        ((key, len(students[key]), share) for key, share in shares.items()), key=lambda own: own[::-1]
+    )
+
+
+def write_report(lesson: Lesson, rows: list[Standing], tallies: list[Tally], folder: ClassFolder) -> None:
     mistakes = Counter({(own.title, kind): n for own in tallies for kind, n in own.mistakes.items()})
     guesses = [row.counted.result.guesses for row in rows if row.scores]
-    predictions, written = (rows[0].lesson.predictions, rows[0].lesson.written) if rows else ({}, {})
+    name, predictions, written = lesson.name, lesson.predictions, lesson.written
     page = TEMPLATES.get_template("report.html").render(
         name=name,
         statuses=Counter(row.status for row in rows),
@@ -44,6 +62,8 @@ def write_report(name: str, rows: list[Standing], tallies: list[Tally], folder: 
             for key, prediction in predictions.items()
             if any(key in own for own in guesses)
         ],
+        alike=alike_section(lesson, rows, folder),
+        problems=_problems(rows),
         attention=[row for row in rows if row.status not in (GRADED, EXCUSED)],
         schemes=[(own, parse(written[own.name].source)) for own in tallies if own.name in written],
     )

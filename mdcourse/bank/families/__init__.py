@@ -1,0 +1,1 @@
+"""One file for each family. Its `MODELS` are its twists."""

@@ -1,0 +1,71 @@
+"""In an exam's paper: whether an answer has the form that its task asks for. It knows no right value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mdcourse.checking.kinds.algorithm import Algorithm
+from mdcourse.checking.kinds.draws import Draws
+from mdcourse.checking.kinds.formula import Formula
+from mdcourse.checking.kinds.plot import Plot
+from mdcourse.checking.kinds.value import Function, Value
+from mdcourse.checking.values import as_numbers, as_parts, wrong_form
+
+RIGHT_FORM = "the form is right. The values are not checked here."
+CALLS = 20  # of a random answer, which is enough to see whether it keeps to `rng`
+
+
+@dataclass(frozen=True)
+class Form(Value):
+    of: Value = Value()
+
+    @property
+    def calls(self) -> int:  # type: ignore[override]
+        return min(self.of.calls, CALLS)
+
+    @property
+    def must_return(self) -> bool:  # type: ignore[override]
+        return self.of.must_return
+
+    @property
+    def needs_shapes(self) -> bool:
+        return not isinstance(self.of, Formula | Plot)
+
+    def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
+        return self.of.observe(function, inputs, calls)
+
+    def present(self, function: Function, inputs: dict[str, Any]) -> None:
+        self.of.present(function, inputs)
+
+    def _parts(self, got: Any) -> list[Any] | None:
+        if isinstance(self.of, Draws):
+            return [got[0]]
+        return as_parts(got, len(self.of.returns)) if len(self.of.returns) > 1 else [got]
+
+    def shapes(self, got: Any) -> list[tuple[int, ...]]:
+        return [np.shape(part) for part in self._parts(got) or []]
+
+    def fault(self, got: Any, expect: Any) -> str | None:
+        if isinstance(self.of, Formula):
+            return got if isinstance(got, str) else None
+        if isinstance(self.of, Plot):
+            series, x_label, y_label, _ = got
+            unlabelled = None if x_label and y_label else "Both axes need a label."
+            return unlabelled if series else "Nothing is drawn. Draw on `ax`, the axes that you are given."
+        if (parts := self._parts(got)) is None:
+            return f"Return {len(expect)} things, in this order: {', '.join(self.of.returns)}."
+        labels = [f"Your value for {name}" for name in self.of.returns] or ["Your result"]
+        for label, part, shape in zip(labels, parts, expect):
+            numbers = as_numbers(part)
+            is_column = (
+                isinstance(self.of, Algorithm) and numbers is not None and numbers.shape == (*shape, 1)
+            )
+            if not is_column and (fault := wrong_form(part, shape, label)):
+                return fault
+            if not np.isfinite(np.asarray(numbers)).all():
+                return f"{label} is NaN or infinite."
+        return None
+
+    def evidence(self, got: Any, expect: Any, inputs: dict[str, Any]) -> str:
+        return ""

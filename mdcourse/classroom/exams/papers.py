@@ -1,0 +1,120 @@
+"""Each student's paper as a lesson to grade by, and whether what they handed in is that paper."""
+
+import re
+
+from nbformat import NotebookNode
+
+from mdcourse.cells import SCHEME, grade_id, is_written
+from mdcourse.classroom.attempts import Upload, content_of
+from mdcourse.classroom.exams.problems import Problem, as_handed_out, graded_problems, setup_of
+from mdcourse.classroom.exams.record import Exam, Paper
+from mdcourse.classroom.folder import ClassFolder
+from mdcourse.classroom.people.student import Student
+from mdcourse.errors import CourseError
+from mdcourse.intake.files import Unusable
+from mdcourse.intake.notebook import read_cells
+from mdcourse.lesson import Lesson
+
+SERIAL = re.compile(r"Paper([0-9a-f]{10})")
+
+
+def _squeezed(text: str) -> str:
+    """Less all that a formatter would change."""
+    return re.sub(r"""[\s,'"]+""", "", text)
+
+
+class Papers:
+    def __init__(self, outline: Lesson, folder: ClassFolder) -> None:
+        self._outline, self._folder = outline, folder
+        self._papers = Exam.load(folder.root / "solutions" / outline.name).papers
+        self._by_serial = {paper.serial: paper for paper in self._papers.values()}
+
+    def _text(self, stored_as: str) -> str:
+        try:
+            return _squeezed("".join(cell.source for cell in read_cells(content_of(self._folder, stored_as))))
+        except Unusable:
+            return ""
+
+    @staticmethod
+    def _has_data_of(paper: Paper, text: str) -> list[bool]:
+        return [_squeezed(part.data.partition("\n")[2]) in text for part in paper.parts]
+
+    def _named_in(self, text: str) -> list[Paper]:
+        return [
+            self._by_serial[serial]
+            for serial in dict.fromkeys(SERIAL.findall(text))
+            if serial in self._by_serial
+        ]
+
+    def _paper_of(self, student: Student, uploads: list[Upload]) -> Paper:
+        """One who was set none can only be graded on the paper that they handed in."""
+        if student.id in self._papers:
+            return self._papers[student.id]
+        sent = (
+            self._text(f.stored_as)
+            for upload in uploads
+            for f in upload.files
+            if f.is_notebook and f.stored_as
+        )
+        return next(
+            (paper for text in sent for paper in self._named_in(text)), next(iter(self._papers.values()))
+        )
+
+    def lessons(self, sent: dict[Student, list[Upload]]) -> dict[Student, Lesson]:
+        papers = {student: self._paper_of(student, uploads) for student, uploads in sent.items()}
+        names = sorted({part.problem for paper in papers.values() for part in paper.parts})
+        problems = graded_problems(self._folder, self._outline.name, names)
+        return {
+            student: self._lesson(paper, [problems[part.problem] for part in paper.parts])
+            for student, paper in papers.items()
+        }
+
+    def doubts(self, student: Student, lesson: Lesson, stored_as: str) -> list[str]:
+        """About the notebook that counts."""
+        paper = self._by_serial[lesson.serial]
+        if student.id not in self._papers:
+            return [f"no paper was set for this student, so the work was graded on that of {paper.student}"]
+        text = self._text(stored_as)
+        is_whole = all(self._has_data_of(paper, text))
+        others = [other for other in self._named_in(text) if other != paper]
+        if not (is_whole or others):
+            others = [
+                own for own in self._papers.values() if own != paper and any(self._has_data_of(own, text))
+            ]
+        graded = "It was graded on this student's own problems"
+        if others:
+            return [f"the notebook holds the paper that was set for {others[0].student}. {graded}"]
+        return [f"the notebook lacks this student's data, so it may not be their paper. {graded}"] * (
+            not is_whole
+        )
+
+    def _lesson(self, paper: Paper, problems: list[Problem]) -> Lesson:
+        """Its points and its mark schemes are the outline's."""
+        outline = self._outline
+        cells = [NotebookNode(problems[0].solution[1], source=setup_of(problems, with_checks=False))]
+        for part, problem in zip(paper.parts, problems):
+            cells += [
+                NotebookNode(cell, source=self._model_answer(cell, part.answer)) if is_written(cell) else cell
+                for cell in problem.solution[2:]
+            ]
+        tests = {key: source for problem in problems for key, source in problem.tests.items()}
+        lesson = Lesson(
+            outline.name,
+            NotebookNode(cells=cells),
+            as_handed_out(paper, problems, with_checks=False),
+            graded=tests | {"setup": setup_of(problems, with_checks=True)},
+        )
+        if odd := sorted(lesson.cell_ids.keys() ^ outline.cell_ids.keys()):
+            raise CourseError(
+                f"The outline of {outline.name} and the paper of {paper.student} must have the same parts, but "
+                f"only one has {odd[0]}. Undo that change. To drop a part, give it 0 points in the outline."
+            )
+        lesson.points, lesson.serial = outline.points, paper.serial
+        for part, problem in zip(paper.parts, problems):
+            graded = (lesson.names.get(grade_id(cell)) for cell in problem.solution)
+            lesson.problems |= dict.fromkeys(filter(None, graded), (part.problem, problem.solution[2].source))
+        return lesson
+
+    def _model_answer(self, cell: NotebookNode, answer: str) -> str:
+        shared = self._outline.written.get(grade_id(cell), cell).source
+        return f"{answer}\n\n{SCHEME[0]}{shared.partition(SCHEME[0])[2]}"

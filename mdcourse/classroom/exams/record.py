@@ -1,0 +1,46 @@
+"""What an exam keeps in solutions/NAME/, beside its outline: who has which problems, with which data."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from mdcourse.storage import read_record, write_record
+
+RECORD, PROBLEMS, KEY = "papers.json", "problems", "key.html"
+
+
+class Part(NamedTuple):
+    problem: str  # its solution notebook, in problems/
+    data: str
+    answer: str
+
+
+class Paper(NamedTuple):
+    student: str  # their name
+    serial: str
+    cover: str
+    parts: list[Part]
+
+
+@dataclass
+class Exam:
+    topics: list[str]
+    families: list[str]  # none, for all that there are
+    is_harder: bool
+    papers: dict[str, Paper] = field(default_factory=dict)  # by the student's id
+
+    @classmethod
+    def load(cls, home: Path) -> "Exam":
+        exam = cls(**read_record(home / RECORD))
+        exam.papers = {
+            key: Paper(student, serial, cover, [Part(*part) for part in parts])
+            for key, (student, serial, cover, parts) in exam.papers.items()
+        }
+        return exam
+
+    def save(self, home: Path) -> None:
+        write_record(home / RECORD, asdict(self))
+
+
+def is_exam(root: Path, name: str) -> bool:
+    return (root / "solutions" / name / RECORD).exists()

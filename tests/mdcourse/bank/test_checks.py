@@ -1,0 +1,105 @@
+"""A problem's checks pass its own answer, whoever's it is, and no other problem's."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import optimize
+
+from mdcourse.bank.problems import problems_on
+from mdcourse.bank.tasks import Task
+from mdcourse.checking import CheckFailed
+from mdcourse.checking.calling import captured_output, observe
+from mdcourse.checking.judging import judge
+from mdcourse.release.compiling import run_cell
+from tests.mdcourse.bank.problems import FAMILIES, PROBLEMS, checks_of, on
+
+# The exercise that is most particular to the model.
+HEART = {"em": "em_e_step", "sem": "sem_draw", "gibbs": "gibbs_draw", "bic": "bic_loglik_a"}
+QUICK = ["em-zeros-exposure", "sem-genetics-linkage", "gibbs-lifetimes-early", "bic-detection-inside"]
+
+
+def passes(problem, name, answers, is_hidden=False):
+    checks = checks_of(problem)
+    cases = checks.definitions[name].hidden if is_hidden else checks.exercises[name].cases
+    try:
+        with captured_output(is_shown=False), np.errstate(all="ignore"):
+            judge(checks.exercises[name], cases, checks.exercises, partial(observe, answers))
+    except CheckFailed:
+        return False
+    return True
+
+
+def typed_in(problem, **edits):
+    """Its solutions as a student's cells. Each edit is an (old, new) pair, by exercise."""
+    namespace = {"__name__": "__main__"}
+    run_cell(checks_of(problem).notebook.cells[1].source, namespace)
+    for task in (task for task in problem.tasks() if isinstance(task, Task)):
+        old, new = edits.get(task.name, ("", ""))
+        assert old in task.solution
+        run_cell(task.solution.replace(old, new), namespace)
+    return namespace
+
+
+@pytest.mark.parametrize("problem", on(*HEART, quick=QUICK))
+def test_only_its_own_answer_passes(problem):
+    """Compiling it shows that each listed mistake fails. Another's answer gets these arguments by their place."""
+    name = HEART[problem.name]
+    others = [other for other in PROBLEMS.values() if other.name == problem.name]
+    assert [other.key for other in others if passes(problem, name, other.solved)] == [problem.key]
+
+
+@pytest.mark.parametrize("topic", HEART)
+def test_all_the_problems_on_a_topic_have_the_same_parts_and_points(topic):
+    outlines = {
+        tuple((task.name, task.title, task.points) for task in problem.tasks() if isinstance(task, Task))
+        for problem in PROBLEMS.values()
+        if problem.name == topic
+    }
+    assert len(outlines) == 1 and sum(points for *_, points in outlines.pop()) == 12
+
+
+@pytest.mark.parametrize("problem", on("sem", "gibbs", quick=["sem-genetics-linkage"]))
+def test_a_wrong_draw_costs_once_and_does_not_excuse_a_wrong_loop(problem):
+    draw, run = f"{problem.name}_draw", f"{problem.name}_run"
+    broken = {draw: ("### BEGIN SOLUTION", "raise NotImplementedError()")}
+    assert passes(problem, run, typed_in(problem, **broken))
+    assert not passes(problem, run, typed_in(problem, **broken, **{run: ("path[-1]", "path[0]")}))
+
+
+@pytest.mark.parametrize("problem", on("bic", quick=["bic-detection-inside"]))
+def test_other_optimisers_find_the_maxima(problem):
+    def top(method, loglik, model, data):
+        bounds, start = [own.bounds for own in model.parameters], [own.usual for own in model.parameters]
+        if method == "bounded" and len(start) == 1:
+            return -optimize.minimize_scalar(lambda x: -loglik(x, *data), bounds=bounds[0]).fun
+        return -optimize.minimize(
+            lambda x: -loglik(*x, *data), start, bounds=bounds, method=method.replace("bounded", "SLSQP")
+        ).fun
+
+    answers, models = typed_in(problem), {"bic_loglik_a": problem.model, "bic_loglik_b": problem.model.rival}
+    for method, is_hidden in product(["L-BFGS-B", "bounded", "Powell"], [False, True]):
+        answers["bic_maxima"] = lambda *data, own=method: [
+            top(own, answers[key], models[key], data) for key in models
+        ]
+        assert passes(problem, "bic_maxima", answers, is_hidden), method
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("topic, secret", list(product(HEART, "abcdefgh")))
+def test_the_hidden_cases_of_any_class_have_an_answer(topic, secret):
+    for problem in problems_on(topic, FAMILIES, secret):
+        for task in (task for task in problem.tasks() if isinstance(task, Task) and task.last != "ax"):
+            random = [np.random.default_rng(0)] * bool(task.last)
+            results = [
+                problem.solved[task.name](*case.values(), *random)
+                for case in task.hidden * (1 + 50 * len(random))
+            ]
+            parts = (
+                part for result in results for part in (result if isinstance(result, tuple) else [result])
+            )
+            assert all(np.isfinite(np.array(part, dtype=float)).all() for part in parts), (
+                problem.key,
+                task.name,
+            )
