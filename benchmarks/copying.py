@@ -1,6 +1,6 @@
 """How often the report's section on copying is wrong, each way.
 
-Language models wrote all of answers/: each writer_N.txt alone, from the students' notebooks, and each copy from its
+Language models wrote all the answers: each writer_N.txt alone, from the students' notebooks, and each copy from its
 source, with no sight of the detector. Its bars were set on the first two lessons alone.
 """
 
@@ -12,7 +12,7 @@ from mdcourse.classroom.copying.likeness import Handed, matches, solution_of
 from mdcourse.classroom.lessons import bundled_lesson
 
 LESSONS = {"tuned on": ["05_em", "06_sem_practical"], "held out": ["07_gibbs_practical", "08_bic"]}
-ANSWERS = Path(__file__).with_name("answers")
+ANSWERS = Path(__file__).parents[1] / "tests/mdcourse/classroom/answers"
 
 
 def works_of(lesson):

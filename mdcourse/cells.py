@@ -20,7 +20,7 @@ PLACEHOLDER = "YOUR ANSWER HERE"
 HOW_TO_ANSWER = "*To answer: click the cell below, press **Enter**, and type. **Shift+Enter** finishes.*"
 SCHEME = ["=== BEGIN MARK SCHEME ===", "=== END MARK SCHEME ==="]
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-IN_AN_EXAM = ", is_exam=True)"  # ends its summary cell
+IN_AN_EXAM, IN_PRACTICE = ', use="exam")', ', use="practice")'  # how their summary cells end
 SUMMARY_ID, SUMMARY_HEADING = "your-points", "# Your points: save the notebook, then run this cell."
 
 

@@ -31,6 +31,8 @@ def _progress(arguments: argparse.Namespace, _: list[str]) -> int:
 
 
 def _practice(arguments: argparse.Namespace, options: list[str]) -> int:
+    if options and arguments.no_launch:
+        raise CourseError(f"{options[0]} is no option of this command. See mdcourse practice --help.")
     _spare_jsonschema()
     from mdcourse.start import launch
     from mdcourse.student.practice import write_practice
@@ -115,7 +117,7 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
             from mdcourse.classroom.exams.record import Exam
 
             topics = [topic for topic in TOPICS if topic in arguments.topics]
-            asked = Exam(topics, sorted(set(arguments.families)), arguments.harder)
+            asked = Exam(topics, sorted(set(arguments.families)), arguments.level)
             return make_exam(folder, sandbox, arguments.name, asked, arguments.roster)
         if arguments.command == "build":
             return writing.build(folder, sandbox)
@@ -241,7 +243,7 @@ def _parser() -> argparse.ArgumentParser:
     exam.add_argument(
         "--families", nargs="+", default=[], metavar="FAMILY", help="default: all, with the class's own"
     )
-    exam.add_argument("--harder", action="store_true", help="the harder problems, in place of the easier")
+    exam.add_argument("--level", type=int, choices=[1, 2, 3], default=0, help="3 is the hardest; default: 2")
     exam.add_argument("--roster", type=Path, metavar="FILE", help="the class list, if the class lacks it")
 
     build = commands.add_parser(

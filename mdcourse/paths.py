@@ -7,6 +7,8 @@ PACKAGE = Path(__file__).resolve().parent
 RETIRED = "mdcourse/release/retired.json"
 # In a student's folder: where its lessons come from, if they are an instructor's choice.
 FROM_HANDOUT = ".lessons-from"
+# There too: the practice problems that they have had.
+PRACTISED = Path("practice/.had")
 
 
 def bundled(folder: str) -> Path:

@@ -14,6 +14,10 @@ from scipy import special, stats
 
 from mdcourse.bank.parameters import Parameter
 
+# By level, the minutes that a problem should take. The hidden data of level 1 need Bayes' rule or a short sum, and
+# those of level 2 an integral or a new law. Level 3 has two parameters, or a second moment.
+MINUTES = {1: "25 to 40", 2: "35 to 55", 3: "45 to 75"}
+
 
 class Step(NamedTuple):
     """The body of a function, its worked derivation, a hint, and each mistake as (message, old text, new text)."""
@@ -55,6 +59,7 @@ class Story:
     errs: Literal["low", "high"]
     flaw: str  # why it does
     assumption: str  # one that the analysis rests on, as a sentence
+    given: str = ""  # any part of the data that the likelihood leaves out, as a sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +79,7 @@ class Model:
     draw: Step  # a draw of the totals, with `rng` too
     quantity: Step  # the story's target, from the parameters
     facts: str = ""  # results that a student may quote, even in an exam
-    is_harder: bool = False
+    level: int = 2
     rival: Model | None = None  # another law for the same story, for BIC to weigh
 
     @property

@@ -25,9 +25,8 @@ class Parameter:
     ESTIMATE: ClassVar[str]
     MISTAKEN_TERM: ClassVar[tuple[str, str]]
     MISTAKEN_ESTIMATE: ClassVar[tuple[str, str]]
-    # Of the conjugate law, in which a and b stand for its own two `NUMBERS`.
+    # Of the conjugate law, in which a and b are its own two numbers.
     LAW: ClassVar[str]
-    NUMBERS: ClassVar[tuple[str, str]]
     DENSITY_TEX: ClassVar[str]
     DRAW: ClassVar[str]
     HOW_TO_DRAW: ClassVar[str]
@@ -77,7 +76,7 @@ class Rate(Parameter):
         "sp.log({x}) - {b} * {x}",
     )
     MISTAKEN_ESTIMATE = "Your fraction for {x} is upside down.", "{b} / {a}"
-    LAW, NUMBERS, DENSITY_TEX = "a gamma", ("shape", "rate"), r"{x}^{{a - 1}} e^{{-b {x}}}"
+    LAW, DENSITY_TEX = "a gamma", r"{x}^{{a - 1}} e^{{-b {x}}}"
     DRAW, HOW_TO_DRAW = "rng.gamma({a}, 1 / {b})", "`rng.gamma` takes a shape and a *scale*."
     MISTAKEN_DRAW = (
         "You give `rng.gamma` the rate. It takes the scale, which is one over it.",
@@ -96,7 +95,7 @@ class Scale(Parameter):
     SLOPE = "{b} / {x}**2 - {a} / {x}"
     MISTAKEN_TERM = "You treat {x} as a rate. Here it divides: a larger {x} gives larger values.", Rate.TERM
     MISTAKEN_ESTIMATE = "Your fraction for {x} is upside down.", "{a} / {b}"
-    LAW, NUMBERS, DENSITY_TEX = "an inverse gamma", ("shape", "scale"), r"{x}^{{-a - 1}} e^{{-b / {x}}}"
+    LAW, DENSITY_TEX = "an inverse gamma", r"{x}^{{-a - 1}} e^{{-b / {x}}}"
     DRAW = "1 / rng.gamma({a}, 1 / {b})"
     HOW_TO_DRAW = (
         "An inverse gamma is 1 over a gamma with shape $a$ and rate $b$. `rng.gamma` takes a *scale*."
@@ -115,7 +114,7 @@ class Share(Parameter):
     SLOPE = "{a} / {x} - {b} / (1 - {x})"
     MISTAKEN_TERM = "Your {x} and 1 − {x} have changed places.", "{b} * sp.log({x}) + {a} * sp.log(1 - {x})"
     MISTAKEN_ESTIMATE = "You have the odds, {x} / (1 − {x}). Solve for {x} itself.", "{a} / {b}"
-    LAW, NUMBERS, DENSITY_TEX = "a beta", ("alpha", "beta"), r"{x}^{{a - 1}} (1 - {x})^{{b - 1}}"
+    LAW, DENSITY_TEX = "a beta", r"{x}^{{a - 1}} (1 - {x})^{{b - 1}}"
     DRAW, HOW_TO_DRAW = "rng.beta({a}, {b})", "`rng.beta` takes $a$ and $b$ as they are."
     MISTAKEN_DRAW = "You set {x} to the mean of its law. Draw from it, or the chain is too narrow.", ESTIMATE
 
@@ -141,7 +140,7 @@ class Location(Parameter):
         "Your {x} is out by a factor of 2. Check the derivative of the square.",
         "2 * {a} / {b}",
     )
-    LAW, NUMBERS, DENSITY_TEX = "a normal", ("mean", "variance"), r"e^{{-({x} - a)^2 / (2b)}}"
+    LAW, DENSITY_TEX = "a normal", r"e^{{-({x} - a)^2 / (2b)}}"
     DRAW, HOW_TO_DRAW = "rng.normal({a}, {b}**0.5)", "`rng.normal` takes a standard deviation."
     FLAT = 0, 1e30
     MISTAKEN_DRAW = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdcourse.bank.model import Model
+from mdcourse.bank.model import MINUTES, Model
 from mdcourse.bank.notation import symbolic
 from mdcourse.bank.samples import Data, maximum, sample, some_values, stream, telling_sample
 from mdcourse.errors import CourseError
@@ -11,8 +11,22 @@ NUDGE, N_DRAWS, LARGE = 1e-6, 2000, 4000
 # Each is passed by chance less than once in a million times.
 MOST_ERRORS, MOST_DEVIANCE = 6, 30
 # A problem's own code uses these.
-TAKEN = {"n", "n_iter", "path", "totals", "entry", "values", "rng", "price", "claimed", "np", "sp", "check"}
-TAKEN |= {"shape", "rate", "scale", "alpha", "mean", "variance"}
+TAKEN = {
+    "a",
+    "b",
+    "n",
+    "n_iter",
+    "path",
+    "totals",
+    "entry",
+    "values",
+    "rng",
+    "price",
+    "claimed",
+    "np",
+    "sp",
+    "check",
+}
 
 
 def prove(model: Model) -> None:
@@ -21,6 +35,8 @@ def prove(model: Model) -> None:
         raise CourseError(
             f"{odd[0]!r} cannot name a parameter or an argument of the data. Choose another name."
         )
+    if model.level not in MINUTES:
+        raise CourseError(f"Its level must be one of {list(MINUTES)}.")
     if len(model.totals) < 2 or model.rival and model.rival.story is not model.story:
         raise CourseError("A model needs at least two totals, and its rival must have the same story.")
     rng = stream(model.name, "proof")
@@ -48,7 +64,8 @@ def _same_slopes(model: Model, values: dict[str, float], data: Data, totals: dic
         if not np.isclose((up - down) / (2 * NUDGE), slope, rtol=1e-4, atol=1e-4):
             raise CourseError(
                 f"`loglik`, `expect` and the parameter's a and b disagree. At {values}, ℓ has the slope "
-                f"{(up - down) / (2 * NUDGE):.6g} in {name}, and the expected complete log-likelihood has {slope:.6g}."
+                f"{(up - down) / (2 * NUDGE):.6g} in {name}, and the expected complete log-likelihood has "
+                f"{slope:.6g}."
             )
 
 

@@ -1,7 +1,8 @@
 """A model's data. They come from `RandomState`, whose numbers NumPy promises never to change."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def _samples(
             yield dict(zip(model.story.data, data, strict=True))
     raise CourseError(
         f"The model {model.name} gave no usable data in {MOST_TRIES} tries. Every kind of record must occur, "
-        f"the maximum must lie near the parameters' spans, and the shortcut must come out too "
+        "the maximum must lie near the parameters' spans, and the shortcut must come out too "
         f"{model.story.errs}."
     )
 
@@ -50,12 +51,13 @@ def sample(
 
 
 @np.errstate(all="ignore")
-def maximum(model: Model, data: Data) -> tuple[np.ndarray, float]:
+def maximum(model: Model, data: Data, start: Sequence[float] = ()) -> tuple[np.ndarray, float]:
     fit = optimize.minimize(
         lambda values: -model.run["loglik"](*values, **data),
-        [parameter.usual for parameter in model.parameters],
+        start or [parameter.usual for parameter in model.parameters],
         method="Nelder-Mead",
         bounds=[parameter.bounds for parameter in model.parameters],
+        options={"xatol": 1e-6},
     )
     return fit.x, -fit.fun
 
@@ -65,11 +67,26 @@ def is_inside(model: Model, values: np.ndarray) -> bool:
     return bool(np.all(np.minimum(values - low, high - values) > 0.02 * (high - low)))
 
 
+def has_one_peak(model: Model, data: Data) -> bool:
+    """Or at least, the usual start leads to the highest. With one parameter, no model of the bank has two."""
+    best, height = maximum(model, data)
+    corners = (
+        product(*(np.quantile(own.bounds, [0.1, 0.9]) for own in model.parameters)) if best[1:].size else ()
+    )
+    return is_inside(model, best) and all(maximum(model, data, own)[1] < height + 1e-3 for own in corners)
+
+
+def _is_usual(model: Model, values: np.ndarray) -> bool:
+    """Near an edge, SEM's chain could reach it, and would never leave."""
+    low, high = np.transpose([parameter.span for parameter in model.parameters])
+    return bool(np.all(np.minimum(values - low, high - values) > -0.15 * (high - low)))
+
+
 def telling_sample(model: Model, rng: np.random.RandomState) -> tuple[Data, np.ndarray]:
     """One on which the shortcut errs as it usually does, so that the model answer is true of it; and its maximum."""
     for data in _samples(model, rng, SIZE, None):
         best = maximum(model, data)[0]
         gap = model.story.guess(*data.values()) / model.run["quantity"](*best) - 1
-        if is_inside(model, best) and (gap if model.story.errs == "high" else -gap) > CLEAR_GAP:
+        if _is_usual(model, best) and (gap if model.story.errs == "high" else -gap) > CLEAR_GAP:
             break
     return data, best

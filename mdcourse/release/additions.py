@@ -6,7 +6,6 @@ from nbformat import NotebookNode, from_dict
 
 from mdcourse.cells import (
     HOW_TO_ANSWER,
-    IN_AN_EXAM,
     SUMMARY_HEADING,
     SUMMARY_ID,
     grade_id,
@@ -52,7 +51,7 @@ def add_for_students(notebook: NotebookNode) -> None:
             cell.metadata.tags = list(dict.fromkeys([*cell.metadata.get("tags", []), "raises-exception"]))
 
 
-def summary_of(cells: list[NotebookNode], is_exam: bool = False) -> NotebookNode:
+def summary_of(cells: list[NotebookNode], ending: str = ")") -> NotebookNode:
     outline = [
         (
             grade_id(cell),
@@ -69,7 +68,7 @@ def summary_of(cells: list[NotebookNode], is_exam: bool = False) -> NotebookNode
     cell = NotebookNode(
         cell_type="code", id=SUMMARY_ID, metadata=from_dict(locked), outputs=[], execution_count=None
     )
-    return NotebookNode(cell, source=source[:-1] + IN_AN_EXAM if is_exam else source)
+    return NotebookNode(cell, source=source[:-1] + ending)
 
 
 def _without_the_answer(source: str) -> str:

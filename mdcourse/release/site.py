@@ -18,6 +18,8 @@ PAGES = [
     "marking",
     "term",
     "grading-rules",
+    "exams",
+    "copying",
     "mdlib",
     "imputation",
     "lectures",

@@ -8,7 +8,7 @@ from mdcourse.cells import IN_AN_EXAM
 from mdcourse.errors import CourseError
 from mdcourse.intake.files import Unusable
 from mdcourse.intake.notebook import read_cells
-from mdcourse.paths import FROM_HANDOUT, bundled
+from mdcourse.paths import FROM_HANDOUT, PRACTISED, bundled
 from mdcourse.student.standing import Part, Standing, State, outline_in, saved_passes, standing_of
 
 DEFAULT = Path("my-course")
@@ -49,7 +49,8 @@ def report(folder: Path | None) -> str:
 def default_folder() -> Path:
     """A terminal in JupyterLab opens in the student's folder, or in a lesson's, or in a practice problem's."""
     places = (DEFAULT, Path(), Path(os.pardir), Path(os.pardir, os.pardir))
-    return next((place for place in places if any(place.glob("[0-9][0-9]_*/*.ipynb"))), DEFAULT)
+    known = (own for own in places if any(own.glob("[0-9][0-9]_*/*.ipynb")) or (own / PRACTISED).exists())
+    return next(known, DEFAULT)
 
 
 def _row(folder: Path, given: Path | None) -> Row | None:

@@ -14,8 +14,14 @@ from mdcourse.student import history
 from mdcourse.student.history import History
 from mdcourse.student.standing import Part, Standing, State, outline_in, stamps_in, standing_of
 
+READY = {
+    "lesson": "Ready to hand in. Hidden tests will try your code on other inputs too.",
+    "exam": "Ready to hand in. Your values will be judged afterwards.",
+    "practice": "Complete. Now compare it with the worked solution: the command is at the top.",
+}
 
-def summarise(parts: list[tuple[str, str, float, bool]], is_exam: bool = False) -> None:
+
+def summarise(parts: list[tuple[str, str, float, bool]], use: str = "lesson") -> None:
     """It runs no check again, so it costs Run All nothing."""
     if not (run := history.current):
         print("○ Nothing has been checked yet. Choose Run ▸ Run All Cells.")
@@ -27,7 +33,7 @@ def summarise(parts: list[tuple[str, str, float, bool]], is_exam: bool = False) 
             _unsaved_standing(outline, run),
             "The notebook's file was not found, so this is about the code that you ran.",
             "Before you hand it in, run all its cells, read your written answers over, and download it.",
-            is_exam,
+            use,
         )
         return
     # A copy or a renamed file is known by holding the code that ran here.
@@ -45,8 +51,8 @@ def summarise(parts: list[tuple[str, str, float, bool]], is_exam: bool = False) 
         standing,
         f"This is about {path.name}{among}, as saved {_ago(path)}. "
         "If you have typed since, save (Ctrl+S or ⌘S) and run this cell again.",
-        _advice(standing, is_exam),
-        is_exam,
+        _advice(standing, use),
+        use,
     )
 
 
@@ -85,17 +91,14 @@ def _saved_standing(outline: list[Part], cells: list[Cell], saved_at: float, run
     return Standing(states)
 
 
-def _advice(standing: Standing, is_exam: bool) -> str:
+def _advice(standing: Standing, use: str) -> str:
     if State.UNSAVED in standing.states.values():
         return "Save the notebook, and run this cell again: work that is not saved is not counted."
     if standing.left:
-        return "Not complete yet. You can hand it in as it is, for part of the points."
-    later = (
-        "Its values will be judged afterwards."
-        if is_exam
-        else "Hidden tests will try your code on other inputs too."
-    )
-    return f"Ready to hand in. {later}"
+        return "Not complete yet." + " You can hand it in as it is, for part of the points." * (
+            use != "practice"
+        )
+    return READY[use]
 
 
 def _unsaved_standing(outline: list[Part], run: History) -> Standing:
@@ -116,19 +119,20 @@ def _ago(path: Path) -> str:
     return f"{seconds / 60:.0f} minutes ago" if seconds < 7200 else f"{seconds / 3600:,.0f} hours ago"
 
 
-def _line(part: Part, state: State) -> str:
+def _line(part: Part, state: State, use: str) -> str:
     symbol = "✗" if state is State.FAILED else "○"
-    return f"{symbol} {part.title} ({part.points:g} point{'s' * (part.points != 1)}): {state}"
+    said = "fails the check of its form" if use == "exam" and state is State.FAILED else state
+    return f"{symbol} {part.title} ({part.points:g} point{'s' * (part.points != 1)}): {said}"
 
 
-def _show(standing: Standing, source: str, advice: str, is_exam: bool) -> None:
+def _show(standing: Standing, source: str, advice: str, use: str) -> None:
     score = "{:g} of {:g} points on the visible checks.".format(*standing.points())
-    if is_exam:
+    if use == "exam":
         states = [state for part, state in standing.states.items() if not part.is_written]
         score = f"{states.count(State.PASSED)} of {len(states)} exercises have an answer of the right form."
     if standing.written()[1] and State.UNSEEN not in standing.states.values():
         score += " Written answers given: {} of {}, for your instructor to mark.".format(*standing.written())
-    left = [_line(part, state) for part, state in standing.left.items()]
+    left = [_line(part, state, use) for part, state in standing.left.items()]
     items = "".join(f"<li>{html.escape(line)}</li>" for line in left)
     page = (
         f'<p><strong>{score}</strong></p><ul style="list-style: none">{items}</ul>'

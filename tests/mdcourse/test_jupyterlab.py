@@ -123,7 +123,7 @@ def test_a_student_derives_builds_and_draws_in_the_practical(tmp_path):
         said = attempt("plot_estimates", "ax.plot(mean_em(observed, n_missing, start, n_iter)[0])")
         expect(said).to_contain_text("There should be a horizontal line")
         said = attempt("plot_fit", "ax.bar(range(cases.max() + 1), np.bincount(cases))")
-        expect(said).to_contain_text("“expected” is not in your figure")
+        expect(said).to_contain_text("“expected” is wrong or missing at every point")
         expect(said.locator("img")).to_have_count(1)
 
 

@@ -8,8 +8,9 @@ from mdcourse.bank.laws.waiting import EXCESS, PARETO, Design, Record, by_rate, 
 CAPPED = Design(
     Story(
         title="The losses beyond the policy's limit",
-        setting="An insurer covers flood losses of 1 or more, in tens of thousands of euros. It counts a loss only up "
-        "to 3. For a larger one it pays the most that the policy allows, and never asks how large the loss really was.",
+        setting="An insurer covers flood losses of 1 or more, in tens of thousands of euros. It counts a loss "
+        "only up to 3. For a larger one it pays the most that the policy allows, and never asks how large the "
+        "loss really was.",
         data={"losses": "each loss of up to 3", "n_capped": "the number of losses above 3"},
         unit="loss",
         size="len(losses) + n_capped",
@@ -33,8 +34,8 @@ CAPPED = Design(
 BANDED = Design(
     Story(
         title="Forest fires, in three classes",
-        setting="A forestry service reports each fire that burns at least 1 hectare. It does not publish the areas, "
-        "but only how many of the fires were small, medium and large.",
+        setting="A forestry service reports each fire that burns at least 1 hectare. It does not publish the "
+        "areas, but only how many of the fires were small, medium and large.",
         data={
             "n_small": "the number of fires of up to 4 hectares",
             "n_medium": "the number of over 4 and up to 10",
@@ -42,7 +43,7 @@ BANDED = Design(
         },
         unit="fire",
         size="n_small + n_medium + n_large",
-        target="the median area of a reported fire",
+        target="the median area of a reported fire (in hectares)",
         shortcut="spreads the fires evenly across their class, and reads off the median",
         guess=lambda *counts: np.interp(sum(counts) / 2, np.cumsum([0, *counts]), [1, 4, 10, 100]),
         errs="high",

@@ -11,8 +11,7 @@ from mdcourse.bank.model import as_fields, joined
 FACTS = (
     r"For the standard normal density $\varphi$ and distribution function $\Phi$, an antiderivative of "
     r"$z\,\varphi(z)$ is $-\varphi(z)$, and one of $z^2\varphi(z)$ is $\Phi(z) - z\,\varphi(z)$. "
-    r"`special.ndtr` is $\Phi$, and "
-    "`special.ndtri` is its inverse."
+    r"`special.ndtr` is $\Phi$, and `special.ndtri` is its inverse."
 )
 
 
@@ -44,7 +43,7 @@ class Design(NamedTuple):
             **as_fields(*(joined(law.opening, self._standardised(), step) for step in self._steps(law))),
             quantity=law.share_above(self.level),
             facts=FACTS,
-            is_harder=not law.is_shifted,
+            level=2 if law.is_shifted else 3,
             rival=rival and self.model(name, rival),
         )
 
@@ -72,8 +71,8 @@ class Design(NamedTuple):
         loglik = Step(
             f"{head}read = stats.norm.logpdf(readings, mean, sd).sum()  # the part that comes from the readings\n"
             f"return read + {self.count} * np.log(chance)",
-            "A reading contributes its normal log-density. A value that was not read contributes the logarithm of the "
-            f"probability of that, ${mass}$.",
+            "A reading contributes its normal log-density. A value that was not read contributes the "
+            f"logarithm of the probability of that, ${mass}$.",
             "A value that was not read contributes the probability of the range in which it must lie.",
             [
                 (
@@ -105,11 +104,10 @@ class Design(NamedTuple):
         expect = Step(
             f"{head}edges = {edges}\neach = {mean}  # what one unread value is expected to add\n"
             f"return {self.story.size}, {read} + {self.count} * each",
-            rf"Put $X = m + \sigma Z$, integrate over the unread range, and divide by its probability:"
+            r"Put $X = m + \sigma Z$, integrate over the unread range, and divide by its probability:"
             f"\n\n$${formula}.$$\n\nThe readings enter the total as they are.",
             r"Put $X = m + \sigma Z$. Integrate over the unread range with the antiderivatives given, and "
-            r"divide by its "
-            "probability."
+            "divide by its probability."
             + " The expected square is not the square of the expectation."
             * (not law.is_shifted),
             [
@@ -131,8 +129,8 @@ class Design(NamedTuple):
         draw = Step(
             f"drawn = mean + sd * special.ndtri(rng.uniform({span}, {self.count}))\n"
             f"return {self.story.size}, {read} + {read.replace('readings', 'drawn')}",
-            r"Draw $V$ uniformly between the values of $\Phi$ at the two ends of the unread range, and take "
-            r"$X = m + \sigma\,\Phi^{-1}(V)$. Do that afresh for each unread value.",
+            r"Draw $V$ uniformly between the values of $\Phi$ at the two ends of the unread range, and take $X "
+            r"= m + \sigma\,\Phi^{-1}(V)$. Do that afresh for each unread value.",
             "Invert the distribution function, with a uniform number that is kept to the unread range.",
             [
                 (
@@ -148,16 +146,16 @@ class Design(NamedTuple):
 LEAD = Design(
     Story(
         title="Below the limit of detection",
-        setting="A town tests the tap water of a sample of its homes for lead, on a logarithmic scale. The laboratory "
-        "cannot measure a level below 2, and reports only “not detected”. The legal limit is 3.",
+        setting="A town tests the tap water of a sample of its homes for lead, on a logarithmic scale. The "
+        "laboratory cannot measure a level below 2, and reports only “not detected”.",
         data={
             "readings": "each level that was measured",
             "n_below": "the number of homes where none was detected",
         },
         unit="home",
         size="len(readings) + n_below",
-        target="the share of the town's homes that are above the legal limit",
-        shortcut="takes the share of the measured levels that are above it",
+        target="the share of the town's homes that are above the legal limit of 3",
+        shortcut="takes the share of the measured levels that are above 3",
         guess=lambda readings, n_below: np.mean(readings > 3),
         errs="high",
         flaw="It drops the cleanest homes from the denominator, though all of them are known to be within the limit.",
@@ -174,8 +172,8 @@ LEAD = Design(
 GUSTS = Design(
     Story(
         title="Off the scale",
-        setting="A gauge records the greatest strain on a bridge in each storm. Its scale ends at 22, and for anything "
-        "larger it shows only “overload”. The engineers care about strains above 25.",
+        setting="A gauge records the greatest strain on a bridge in each storm. Its scale ends at 22, and for "
+        "anything larger it shows only “overload”.",
         data={"readings": "each strain that was on the scale", "n_over": "the number of overloads"},
         unit="storm",
         size="len(readings) + n_over",
@@ -198,15 +196,14 @@ SHAFTS = Design(
     Story(
         title="Only the rejects were measured",
         setting="A lathe turns shafts, whose errors in diameter are in hundredths of a millimetre. A simple "
-        "gauge passes any shaft whose error is between −1 and 1. Only those that fail it are measured. One "
-        "with an error above 2 would jam a machine.",
+        "gauge passes any shaft whose error is between −1 and 1. Only those that fail it are measured.",
         data={
             "readings": "the error of each shaft that failed the gauge",
             "n_passed": "the number that passed",
         },
         unit="shaft",
         size="len(readings) + n_passed",
-        target="the share of the shafts that would jam a machine",
+        target="the share of the shafts whose error is above +2",
         shortcut="takes the share of the measured errors that are above 2",
         guess=lambda readings, n_passed: np.mean(readings > 2),
         errs="high",

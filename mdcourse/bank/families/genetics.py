@@ -24,9 +24,9 @@ LINKAGE = merged(
     "linkage",
     Story(
         title="Two genes on one chromosome",
-        setting="A breeder crosses maize plants, and sorts the seedlings by two traits, each of which is dominant or "
-        "recessive. The two genes lie on one chromosome, so they tend to be inherited together. How often they are "
-        "parted, the *recombination fraction* $r$, measures the distance between them.",
+        setting="A breeder crosses maize plants, and sorts the seedlings by two traits, each of which is "
+        "dominant or recessive. The two genes lie on one chromosome, so they tend to be inherited together. "
+        "How often they are parted, the *recombination fraction* $r$, measures the distance between them.",
         data={
             "n_both": "the number of seedlings with both dominant traits",
             "n_one": "the number with exactly one",
@@ -55,8 +55,8 @@ LINKAGE = merged(
             },
         )
     ],
-    hidden=r"the counts with the first class split in two: a first kind of seedling with probability $\frac12$, and a "
-    r"second with probability $\frac\theta4$",
+    hidden="the counts with the first class split in two: a first kind of seedling with probability "
+    r"$\frac12$, and a second with probability $\frac\theta4$",
     totals={
         "A": r"the number of seedlings in the two cells of probability $\frac\theta4$",
         "B": "the number with exactly one dominant trait",
@@ -73,9 +73,9 @@ SHEEP = merged(
     "dominance",
     Story(
         title="White sheep with black lambs",
-        setting="A sheep is black if both its copies of a gene are of the recessive kind. With one such copy it is a "
-        "*carrier*, and as white as a sheep with none. A breed society has had the DNA of a few random sheep read. A "
-        "larger sample of other sheep was only looked at.",
+        setting="A sheep is black if both its copies of a gene are of the recessive kind. With one such copy "
+        "it is a *carrier*, and as white as a sheep with none. A breed society has had the DNA of a few random "
+        "sheep read. A larger sample of other sheep was only looked at.",
         data={
             "n_white": "the number of white sheep among those that were only looked at",
             "n_black": "the number of black ones among them",
@@ -86,7 +86,8 @@ SHEEP = merged(
         unit="sheep",
         size="n_white + n_black + n_none + n_one + n_two",
         target="the share of the breed that are carriers",
-        shortcut="counts the recessive copies that are known of, in both samples, as if those were all",
+        shortcut="counts the recessive copies that are known of, in both samples, as if those were all, and "
+        "works out the carriers from that",
         guess=lambda n_white, n_black, n_none, n_one, n_two: _carriers(
             2 * n_black + n_one + 2 * n_two, 2 * (n_white + n_black + n_none + n_one + n_two)
         ),
@@ -122,10 +123,12 @@ ENZYME = merged(
         unit="person",
         size="n_men_lacking + n_men_normal + n_women_lacking + n_women_normal",
         target="the share of women who are carriers",
-        shortcut="takes the share of all the people who lack the enzyme as the share of recessive copies",
+        shortcut="takes the share of all the people who lack the enzyme as the share of recessive copies, and "
+        "works out the carriers from that",
         guess=lambda *counts: _carriers(counts[0] + counts[2], sum(counts)),
         errs="low",
-        flaw="That is right for men, but a woman needs two recessive copies to lack the enzyme, which is much rarer.",
+        flaw="Among men, the share who lack the enzyme is indeed the share of recessive copies. But a woman "
+        "needs two recessive copies to lack the enzyme, which is much rarer.",
         assumption="The men and the women are taken to come from one population, with mating at random. "
         "Marriage between cousins would mean fewer carriers.",
     ),

@@ -32,6 +32,7 @@ class Design(NamedTuple):
             complete=law.complete,
             **as_fields(*self._steps(law)),
             quantity=law.its_mean,
+            level=1,
             rival=rival and self.model(name, rival),
         )
 
@@ -42,17 +43,17 @@ class Design(NamedTuple):
         )
         head = (
             f"k = np.arange({self.edge})\nbelow = {law.chance('k')}\nchance = {chance}  # the probability of "
-            f"the group"
+            "the group"
         )
         values = f"{self.edge}" if self.is_below else f"{self.edge}, 300"
-        edge = f"Your group has the wrong edge. It is X {'<' if self.is_below else '≥'} {self.edge}."
+        edge = f"Your values are out by one. The group is X {'<' if self.is_below else '≥'} {self.edge}."
         off_by_one = edge, f"np.arange({self.edge}", f"np.arange({self.edge + 1}"
         tail = rf"Its sum is the law's mean, less the terms with $k < {self.edge}$. " * (not self.is_below)
         loglik = Step(
             f"{head}\nexact = np.log({law.chance('counts')}).sum()  # the part that comes from the exact counts\n"
             f"return exact + {self.count} * np.log(chance)",
-            rf"An exact count $k$ contributes $\ln P(X = k)$. A grouped one contributes $\ln P({event})$: add the "
-            "probabilities of the values that it could have, and then take the logarithm.",
+            rf"An exact count $k$ contributes $\ln P(X = k)$. A grouped one contributes $\ln P({event})$: add "
+            "the probabilities of the values that it could have, and then take the logarithm.",
             f"A grouped count contributes the probability of its whole group, $P({event})$.",
             [
                 off_by_one,
@@ -66,8 +67,8 @@ class Design(NamedTuple):
         expect = Step(
             f"{head}\nmean = ({moment}) / chance  # the expected value of a grouped count\n"
             f"return {self.story.size}, counts.sum() + {self.count} * mean",
-            rf"Inside the group, each value keeps its share of the probability. So a grouped count has the mean"
-            f"\n\n$$\\mathrm E[X \\mid {event}] = \\frac{{\\sum_{{{event.replace('X', 'k')}}} k\\,P(X = "
+            "Inside the group, each value keeps its share of the probability. So a grouped count has the "
+            f"mean\n\n$$\\mathrm E[X \\mid {event}] = \\frac{{\\sum_{{{event.replace('X', 'k')}}} k\\,P(X = "
             f"k)}}{{P({event})}}.$$\n\n"
             f"{tail.replace('Its sum', 'The sum')}The exact counts enter $S$ as they are.",
             rf"Find $\mathrm E[X \mid {event}]$ from the first few probabilities"
@@ -87,8 +88,9 @@ class Design(NamedTuple):
             f"drawn = rng.choice(k, {self.count}, p=chances / chances.sum())\n"
             f"return {self.story.size}, counts.sum() + drawn.sum()",
             f"Given ${event}$, the value $k$ has probability $P(X = k) / P({event})$. Draw each grouped count "
-            f"from that." + " Values beyond 300 are too rare to matter." * (not self.is_below),
-            "List the values that a grouped count could have, rescale their probabilities, and use `rng.choice`.",
+            "from that." + " Values beyond 300 are too rare to matter." * (not self.is_below),
+            "List the values that a grouped count could have, rescale their probabilities, and use `rng.choice`."
+            + " The list has no end, so go far enough that the rest is negligible." * (not self.is_below),
             [
                 off_by_one,
                 (
@@ -104,8 +106,8 @@ class Design(NamedTuple):
 VISITS = Design(
     Story(
         title="Three times or more",
-        setting="A health survey asks how often each person saw a doctor last year. The form has four boxes: never, "
-        "once, twice, and “three times or more”. Many people ticked the last.",
+        setting="A health survey asks how often each person saw a doctor last year. The form has four boxes: "
+        "never, once, twice, and “three times or more”. Many people ticked the last.",
         data={
             "counts": "the answer of each person who ticked 0, 1 or 2",
             "n_more": "the number who ticked the last box",
@@ -130,8 +132,8 @@ VISITS = Design(
 PLATES = Design(
     Story(
         title="Too few to count",
-        setting="A dairy tests its milk by growing colonies of bacteria on plates. By the laboratory's rule, a plate "
-        "with fewer than 4 colonies is reported only as “too few to count”.",
+        setting="A dairy tests its milk by growing colonies of bacteria on plates. By the laboratory's rule, a "
+        "plate with fewer than 4 colonies is reported only as “too few to count”.",
         data={
             "counts": "the number of colonies on each plate that had 4 or more",
             "n_few": "the number of other plates",
@@ -162,22 +164,23 @@ def _hurried(rng: np.random.RandomState, counts: np.ndarray) -> tuple[Any, ...]:
 LEAVES = Design(
     Story(
         title="None, or some",
-        setting="A grower samples leaves for mites. Counting them is slow, so it is done on only a few leaves, "
+        setting="A grower samples leaves for mites. Counting them is slow, so it is done on only some leaves, "
         "chosen at random before they are turned over. For the others, the grower notes only “none” or “some”. "
         "A “none” is of course an exact 0.",
         data={
-            "counts": "each exact number of mites, zeros included",
+            "counts": "the number of mites on each leaf that was counted, and a 0 for each “none”",
             "n_some": "the number of leaves noted as “some”",
         },
         unit="leaf",
+        given="The choice of leaves to count is taken as given.",
         size="len(counts) + n_some",
         target="the mean number of mites on a leaf",
         shortcut="averages the exact numbers",
         guess=lambda counts, n_some: counts.mean(),
         errs="low",
         flaw="Every clean leaf gives an exact number, and most infested leaves do not, so zeros are over-represented.",
-        assumption="The choice of leaves to count is taken to be random. A grower who skipped the crowded leaves would "
-        "break that.",
+        assumption="The choice of leaves to count is taken to be random. A grower who skipped the crowded "
+        "leaves would break that.",
     ),
     "numbers of mites",
     "n_some",

@@ -16,21 +16,22 @@ def _one_visit(rng: np.random.RandomState, onsets: np.ndarray) -> tuple[Any, ...
 ANTIBODIES = Design(
     Story(
         title="At what age do children catch it?",
-        setting="Nearly everyone catches a certain virus in childhood, without noticing, and keeps the antibodies for "
-        "life. A survey took one drop of blood from each of a sample of children. So no infection has a date: we know "
-        "only whether it came before the child's age on that day.",
+        setting="Nearly everyone catches a certain virus in childhood, without noticing, and keeps the "
+        "antibodies for life. A survey took one drop of blood from each of a sample of children. So no "
+        "infection has a date: we know only whether it came before the child's age on that day.",
         data={
             "positive": "the age, in years, of each child who had antibodies",
             "negative": "the age of each child who had none",
         },
         unit="child",
+        given="The children's ages are taken as given.",
         size="len(positive) + len(negative)",
         target="the median age at infection",
         shortcut="takes the median age of the children who had antibodies",
         guess=lambda positive, negative: np.median(positive),
         errs="high",
-        flaw="Each of those children was infected before the test, often years before, and it is the older children "
-        "who have had time to be.",
+        flaw="Each of those children was infected before the test, often years before, and it is the older "
+        "children who have had time to be.",
         assumption="Children born in different years are taken to have run the same risk, which one epidemic "
         "year would upset.",
     ),
@@ -52,14 +53,15 @@ def _rounds(rng: np.random.RandomState, onsets: np.ndarray) -> tuple[Any, ...]:
 WELDS = Design(
     Story(
         title="When did the weld crack?",
-        setting="The welds of a pipeline are inspected every few years, each on a timetable of its own that was fixed "
-        "in advance. By now every weld in the sample has been found cracked. A crack makes no sound, so we know only "
-        "that it opened between two inspections.",
+        setting="The welds of a pipeline are inspected every few years, each on a timetable of its own that "
+        "was fixed in advance. By now every weld in the sample has been found cracked. A crack makes no sound, "
+        "so we know only that it opened between two inspections.",
         data={
             "lower": "each weld's age, in years, when it was last known to be sound (0 if that was when it was new)",
             "upper": "the same weld's age when it was found cracked",
         },
         unit="weld",
+        given="The timetables are taken as given.",
         size="len(lower)",
         target="the median age at which a weld cracks",
         shortcut="dates each crack to the day it was found, and takes the median",

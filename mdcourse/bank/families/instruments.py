@@ -9,9 +9,9 @@ from mdcourse.bank.laws.normal import Law, unknown_mean, unknown_precision, unkn
 from mdcourse.bank.model import as_fields, joined
 
 FACTS = (
-    "If $X$ is normal with mean $m$ and variance $s$, and $Y = X + e$ with independent normal noise of mean 0 and "
-    r"variance $w$, then $X$ given $Y$ is normal. Its precision is $1/s + 1/w$, and its mean is the average of $m$ and "
-    "$Y$, weighted by $1/s$ and $1/w$."
+    "If $X$ is normal with mean $m$ and variance $s$, and $Y = X + e$ with independent normal noise of mean 0 "
+    "and variance $w$, then $X$ given $Y$ is normal. Its precision is $1/s + 1/w$, and its mean is the average "
+    "of $m$ and $Y$, weighted by $1/s$ and $1/w$."
 )
 SQUARE = "You square the expected value. The expected square has the variance in it too."
 ERRORS = "Each error is normal with mean 0, and independent of everything else."
@@ -72,8 +72,8 @@ def _totals(law: Law, given: Step, more: tuple[str, str] = ("", "")) -> tuple[St
 JARS = Story(
     title="Two balances, neither exact",
     setting="A factory checks how many grams each jar holds beyond what its label says. Some jars went on a "
-    "fine balance, whose error has variance 4, and the others on a rough one, whose error has variance 16. No "
-    "jar was weighed twice. A jar with more than 5 grams too much will not close.",
+    "fine balance, whose error has standard deviation 2, and the others on a rough one, whose error has "
+    "standard deviation 4. No jar was weighed twice.",
     data={"fine": "the readings of the fine balance", "rough": "those of the rough one"},
     unit="jar",
     size="len(fine) + len(rough)",
@@ -83,8 +83,8 @@ JARS = Story(
     errs="high",
     flaw="The readings vary more than the jars do, since they have the balances' errors in them, so more reach "
     "the tail.",
-    assumption="Both balances are taken to have no bias, and exactly the variances stated. One that reads "
-    "heavy would pass for overfilling.",
+    assumption="Both balances are taken to have no bias, and exactly the errors stated. One that reads heavy "
+    "would pass for overfilling.",
 )
 
 
@@ -96,13 +96,13 @@ def _apart(name: str, law: Law, rival: Law | None = None) -> Model:
     given = _true_values(
         "1 / noise",
         "readings / noise",
-        r"Given a reading $y$ whose error has variance $w$, the true value is normal, with variance "
-        r"$c = 1/(1/\sigma^2 + 1/w)$ and mean $c\,(m/\sigma^2 + y/w)$.",
+        "Given a reading $y$ whose error has variance $w$, the true value is normal, with variance $c = "
+        r"1/(1/\sigma^2 + 1/w)$ and mean $c\,(m/\sigma^2 + y/w)$.",
     )
     loglik = Step(
         f"{pooled}\nreturn stats.norm.logpdf(readings, mean, np.sqrt(sd**2 + noise)).sum()",
-        r"A reading is the sum of two independent normal variables. So it is normal, with mean $m$ and variance "
-        r"$\sigma^2 + w$, where $w$ is its balance's.",
+        "A reading is the sum of two independent normal variables. So it is normal, with mean $m$ and "
+        r"variance $\sigma^2 + w$, where $w$ is the variance of its balance's error.",
         "A reading is a true value plus an error. What is the law of that sum?",
         [
             (
@@ -124,7 +124,7 @@ def _apart(name: str, law: Law, rival: Law | None = None) -> Model:
         **as_fields(joined(law.opening, loglik), *_totals(law, joined(pooled, given))),
         quantity=law.share_above(5),
         facts=FACTS,
-        is_harder=not law.is_shifted,
+        level=1 if law.is_shifted else 3,
         rival=rival and _apart(name, rival),
     )
 
@@ -136,11 +136,10 @@ def _paired(first: str, second: str) -> tuple[Step, Step]:
         centre = spread * (mean / sd**2 + first / {first})  # its mean, given that reading
         alone = stats.norm.logpdf(first, mean, np.sqrt(sd**2 + {first})).sum()  # the first readings' part
         return alone + stats.norm.logpdf(second, centre, np.sqrt(spread + {second})).sum()""",
-        r"The two readings share a true value, so they are not independent. Write $p(y_1, y_2) = p(y_1)\,p(y_2 "
-        r"\mid y_1)$. "
-        rf"The first is normal with mean $m$ and variance $\sigma^2 + {first}$. Given it, the true value has "
-        rf"some mean $m_1$ "
-        f"and variance $c_1$, and the second is normal with mean $m_1$ and variance $c_1 + {second}$.",
+        "The two readings share a true value, so they are not independent. Write $p(y_1, y_2) = "
+        rf"p(y_1)\,p(y_2 \mid y_1)$. The first is normal with mean $m$ and variance $\sigma^2 + {first}$. "
+        "Given it, the true value has some mean $m_1$ and variance $c_1$, and the second is normal with mean "
+        f"$m_1$ and variance $c_1 + {second}$.",
         "A pair of readings is bivariate normal. Their covariance is the variance of the true value that they share.",
         [
             (
@@ -153,8 +152,8 @@ def _paired(first: str, second: str) -> tuple[Step, Step]:
     given = _true_values(
         f"1 / {first} + 1 / {second}",
         f"first / {first} + second / {second}",
-        f"Apply the result that was given, once for each reading. The true value is normal, with variance "
-        rf"$c = 1/(1/\sigma^2 + 1/{first} + 1/{second})$ and mean $c\,(m/\sigma^2 + y_1/{first} + y_2/{second})$.",
+        "Apply the result that was given, once for each reading. The true value is normal, with variance $c "
+        rf"= 1/(1/\sigma^2 + 1/{first} + 1/{second})$ and mean $c\,(m/\sigma^2 + y_1/{first} + y_2/{second})$.",
     )
     return loglik, given
 
@@ -169,12 +168,12 @@ ESSAYS = Model(
     name="paired",
     story=Story(
         title="Two markers",
-        setting="Each essay in an exam is marked twice. The first marker's error has variance 4, and the second's has "
-        "variance 9. An essay whose true mark is above 15 deserves a distinction.",
+        setting="Each essay in an exam is marked twice. The first marker's error has variance 4, and the "
+        "second's has variance 9.",
         data={"first": "each essay's first mark", "second": "the same essay's second mark"},
         unit="essay",
         size="len(first)",
-        target="the share of the essays that deserve a distinction",
+        target="the share of the essays whose true mark is above 15",
         shortcut="averages each essay's two marks, and takes the share above 15",
         guess=lambda first, second: np.mean(first + second > 30),
         errs="high",
@@ -192,7 +191,7 @@ ESSAYS = Model(
     **as_fields(joined(TALENT.opening, TWO_MARKS), *_totals(TALENT, A_MARK)),
     quantity=TALENT.share_above(15),
     facts=FACTS,
-    is_harder=True,
+    level=3,
 )
 
 OZONE, (TWO_READINGS, A_LEVEL) = unknown_mean(3, (18, 22), 12, (20, 25)), _paired("4", "w")
@@ -200,8 +199,8 @@ SENSORS = Model(
     name="unknown-noise",
     story=Story(
         title="How good is the cheap sensor?",
-        setting="A cheap sensor for ozone stands beside an official one, and both are read on many days. The official "
-        "sensor is not perfect either: its error has variance 4.",
+        setting="A cheap sensor for ozone stands beside an official one, and both are read on many days. The "
+        "official sensor is not perfect either: its error has variance 4.",
         data={"first": "each day's official reading", "second": "the cheap sensor's reading on the same day"},
         unit="day",
         size="len(first)",
@@ -227,7 +226,7 @@ SENSORS = Model(
     ),
     quantity=Step("return np.sqrt(w)", r"It is $\sqrt w$.", "Is $w$ a variance, or a standard deviation?"),
     facts=FACTS,
-    is_harder=True,
+    level=3,
 )
 
 UNEVEN = unknown_variance(0, (8, 14), 1, (3, 20))

@@ -13,15 +13,15 @@ SEALS = Design(
     Story(
         title="The seals that failed before anyone looked",
         setting="A water company fitted a new kind of seal to the pumps in its boreholes. Its sensors were not "
-        "connected until 3 years later, and by then some of the seals had failed, nobody knows when. All the others "
-        "were watched until they failed too.",
+        "connected until 3 years later, and by then some of the seals had failed, nobody knows when. All the "
+        "others were watched until they failed too.",
         data={
             "times": "the age at failure, in years, of each seal that was watched",
             "n_early": "the number of seals that had failed by the age of 3",
         },
         unit="seal",
         size="len(times) + n_early",
-        target="the median life of a seal",
+        target="the median life of a seal (in years)",
         shortcut="takes the median of the recorded times",
         guess=lambda times, n_early: np.median(times),
         errs="high",
@@ -37,16 +37,17 @@ SEALS = Design(
 TAGS = Design(
     Story(
         title="How long does a radio tag last?",
-        setting="Ecologists put radio tags on young hares. Their receivers began to listen only 1 month later, when "
-        "some of the tags had already fallen silent. They packed up at 4 months, when many were still sending.",
+        setting="Ecologists put new radio tags on hares, all on one day. Their receivers began to listen only "
+        "1 month later, when some of the tags had already fallen silent. They packed up at 4 months, when many "
+        "were still sending.",
         data={
-            "times": "the age, in months, at which each tag was heard to stop",
-            "n_early": "the number of tags that were silent by the age of 1",
-            "n_late": "the number still sending at the age of 4",
+            "times": "how many months each tag lasted, if it was heard to stop",
+            "n_early": "the number of tags that were silent after 1 month",
+            "n_late": "the number still sending after 4 months",
         },
         unit="tag",
         size="len(times) + n_early + n_late",
-        target="the median life of a tag",
+        target="the median life of a tag (in months)",
         shortcut="takes the median of the recorded times",
         guess=lambda times, n_early, n_late: np.median(times),
         errs="low",
@@ -78,8 +79,9 @@ BEARINGS = Design(
             "ages": "the present age of each one that has not",
         },
         unit="bearing",
+        given="The dates of building are taken as given.",
         size="len(times) + len(ages)",
-        target="the median life of a bearing",
+        target="the median life of a bearing (in years)",
         shortcut="takes the median age at failure of those that failed",
         guess=lambda times, ages: np.median(times),
         errs="low",

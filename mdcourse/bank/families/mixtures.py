@@ -19,10 +19,10 @@ def _mixed(
 
 
 GENES = Story(
-    title="How many genes respond?",
-    setting="A laboratory gives a drug to cells, and works out a score for each of many genes. A gene that does not "
-    "respond has a score that is pure noise, and exactly standard normal. The scores of those that do respond overlap "
-    "with the noise.",
+    title="The genes that respond",
+    setting="A laboratory gives a drug to cells, and works out a score for each of many genes. A gene that "
+    "does not respond has a score that is pure noise, and exactly standard normal. The scores of those that do "
+    "respond overlap with the noise.",
     data={"scores": "each gene's score"},
     unit="gene",
     size="len(scores)",
@@ -55,14 +55,14 @@ WIDER = Model(
         {"Z": "1", "R": "scores**2"},
     ).steps(),
     quantity=THE_SHARE,
-    is_harder=True,
+    level=3,
 )
 
 SHIFTED = Model(
     name="shifted",
     story=GENES,
-    law=rf"{RESPONDS} normal with mean $\mu$ and variance 1.",
-    parameters=[RESPONDING, Location("mu", "S", "Z", (1.8, 2.8), 0.5, (2, 4))],
+    law=rf"{RESPONDS} normal with a positive mean $\mu$, and variance 1.",
+    parameters=[RESPONDING, Location("mu", "S", "Z", (2.0, 2.8), 0.5, (2, 4))],
     simulate=lambda rng, n, p, mu: _mixed(rng, p, rng.normal(mu, 1, n), rng.normal(0, 1, n)),
     hidden=HIDDEN,
     totals=BOTH | SUM,
@@ -71,21 +71,22 @@ SHIFTED = Model(
         "scores", "np.exp(-((scores - mu) ** 2) / 2) / np.sqrt(2 * np.pi)", NOISE, {"Z": "1", "S": "scores"}
     ).steps(),
     quantity=THE_SHARE,
-    is_harder=True,
+    level=3,
     rival=WIDER,
 )
 
 CALLS = Model(
     name="known-share",
+    level=1,
     story=Story(
         title="Wrong numbers",
-        setting="A helpline's number is one digit away from a taxi firm's. From long experience, 60% of its calls are "
-        "wrong numbers, whose lengths are exponential with a mean of 1 minute. The log gives the length of each call, "
-        "and not what it was about.",
+        setting="A helpline's number is one digit away from a taxi firm's. From long experience, 60% of its "
+        "calls are wrong numbers, whose lengths are exponential with a mean of 1 minute. The log gives the "
+        "length of each call, and not what it was about.",
         data={"lengths": "the length of each call, in minutes"},
         unit="call",
         size="len(lengths)",
-        target="the median length of a real call",
+        target="the median length of a real call (in minutes)",
         shortcut="takes every call of over 3 minutes as real, and finds their median",
         guess=lambda lengths: np.median(lengths[lengths > 3]),
         errs="high",
@@ -94,8 +95,7 @@ CALLS = Model(
         "the taxi firm advertised.",
     ),
     law="The calls are independent. Each is real ($z_i = 1$) with probability 0.4, and its length $x_i$ is "
-    "then exponential "
-    r"with *mean* $\theta$.",
+    r"then exponential with *mean* $\theta$.",
     parameters=[Scale("theta", "Z", "S", (3.5, 6), 0.3, (3, 10))],
     simulate=lambda rng, n, theta: _mixed(rng, 0.4, rng.exponential(theta, n), rng.exponential(1, n)),
     hidden=HIDDEN,
@@ -115,6 +115,7 @@ CALLS = Model(
 
 SALMON = Model(
     name="known-parts",
+    level=1,
     story=Story(
         title="Wild, or escaped?",
         setting="Salmon have escaped from a farm, and mixed with the wild ones. An index measured on one scale "
@@ -164,9 +165,8 @@ CELLS = Model(
         flaw="Many infected cells have fewer than 4 spots, and the cut throws away exactly the low counts.",
         assumption="All the infected cells are taken to share one mean, though some were infected earlier than others.",
     ),
-    law="The cells are independent. Each is infected ($z_i = 1$) with probability $p$, and its number of spots "
-    "$x_i$, false "
-    r"ones included, is then Poisson with mean $\lambda$.",
+    law="The cells are independent. Each is infected ($z_i = 1$) with probability $p$, and its number of "
+    r"spots $x_i$, false ones included, is then Poisson with mean $\lambda$.",
     parameters=[share((0.35, 0.55), 0.9, (2, 2)), GLOW.among("Z")],
     simulate=lambda rng, n, p, lam: _mixed(rng, p, rng.poisson(lam, n), rng.poisson(1, n)),
     hidden=HIDDEN,
@@ -176,7 +176,7 @@ CELLS = Model(
         "counts", GLOW.chance("counts"), "np.exp(-1 - special.gammaln(counts + 1))", {"Z": "1", "S": "counts"}
     ).steps(),
     quantity=GLOW.its_mean,
-    is_harder=True,
+    level=3,
 )
 
 MODELS = [SALMON, CALLS, SHIFTED, WIDER, CELLS]

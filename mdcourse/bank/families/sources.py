@@ -8,13 +8,13 @@ from mdcourse.bank import Model, Rate, Step, Story
 from mdcourse.bank.model import as_fields
 
 FACTS = (
-    "A sum of independent Poisson counts is Poisson. If each event of a Poisson count is kept or not by a coin of its "
-    "own, the numbers kept and not kept are independent, and Poisson."
+    "A sum of independent Poisson counts is Poisson. If each event of a Poisson count is kept or not by a coin "
+    "of its own, the numbers kept and not kept are independent, and Poisson."
 )
 SPLIT = (
-    "Given the sum of two independent Poisson counts, each of its events belongs to the first with a probability in "
-    "proportion to the first's mean. So the source's part of a count $y$ is binomial: $y$ trials, with probability "
-    r"$\lambda/(\lambda + b)$."
+    "Given the sum of two independent Poisson counts, each of its events belongs to the first with a "
+    "probability in proportion to the first's mean. So the source's part of a count $y$ is binomial: $y$ "
+    r"trials, with probability $\lambda/(\lambda + b)$."
 )
 SPLIT_HINT = (
     "Write the joint probability of the two parts, and divide by that of their sum. Which law is left?"
@@ -31,6 +31,7 @@ def _with_background(rng: np.random.RandomState, n: int, lam: float) -> tuple[An
 
 STAR = Model(
     name="known-background",
+    level=1,
     story=Story(
         title="A faint star in a bright sky",
         setting="A telescope counts photons from a faint star, in many equal exposures. The sky adds photons "
@@ -52,7 +53,7 @@ STAR = Model(
         "all a little low, the star gets the difference.",
     ),
     law=r"The star's count is Poisson with mean $\lambda$, and the sky's is Poisson with its known mean $b$. "
-    r"All are independent.",
+    "All are independent.",
     parameters=[Rate("lam", "S", "n", (1.0, 1.8), 9, (2, 1))],
     simulate=_with_background,
     hidden="the star's own count and the sky's, in each exposure",
@@ -103,11 +104,13 @@ def _thinned(rng: np.random.RandomState, n: int, lam: float) -> tuple[Any, ...]:
 
 
 MISSED = (
-    r"The nests that were found and those that were missed are *independent* Poisson counts. So what was found says "
-    r"nothing more about the rest: in a plot with chance $d$, the number missed is Poisson with mean $\lambda(1 - d)$."
+    "The nests that were found and those that were missed are *independent* Poisson counts. So what was found "
+    "says nothing more about the rest: in a plot with chance $d$, the number missed is Poisson with mean "
+    r"$\lambda(1 - d)$."
 )
 NESTS = Model(
     name="thinned",
+    level=1,
     story=Story(
         title="The nests in the long grass",
         setting="Wardens search equal plots of a meadow for larks' nests. They miss some, and more where the "
@@ -191,8 +194,7 @@ GEIGER = Model(
         "the counter.",
     ),
     law=r"In a minute, the sample's clicks are Poisson with mean $\lambda$, and the room's are Poisson with "
-    r"mean $\beta$. All are "
-    "independent.",
+    r"mean $\beta$. All are independent.",
     parameters=[Rate("lam", "S", "m", (2, 3.2), 12, (2, 1)), Rate("beta", "B", "n", (2, 3.2), 0.3, (3, 1))],
     simulate=lambda rng, n, lam, beta: (rng.poisson(lam + beta, n // 2), rng.poisson(beta, n // 2)),
     hidden="the sample's own clicks and the room's, in each minute",
@@ -213,7 +215,7 @@ GEIGER = Model(
         *(
             Step(
                 f"own = {own}\nroom = loaded.sum() - own + empty.sum()\nreturn len(loaded), len(loaded) + "
-                f"len(empty), room, own",
+                "len(empty), room, own",
                 rf"{SPLIT} Here $b = \beta$. The rest of it is the room's, as is every click of the empty minutes.",
                 SPLIT_HINT,
                 [
@@ -234,7 +236,7 @@ GEIGER = Model(
         "return lam", r"It is $\lambda$ itself.", "Read the model again: this one needs no algebra."
     ),
     facts=FACTS,
-    is_harder=True,
+    level=3,
 )
 
 MODELS = [STAR, NESTS, GEIGER]

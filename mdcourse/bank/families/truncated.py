@@ -12,6 +12,7 @@ FACTS = (
     "If each trial succeeds with probability $s$, the number of failures before the $m$th success is negative "
     "binomial, with mean $m(1 - s)/s$. `rng.negative_binomial(m, s)` draws it."
 )
+GIVEN = "The number of records is taken as given."
 
 
 class Design(NamedTuple):
@@ -32,8 +33,7 @@ class Design(NamedTuple):
             parameters=[law.parameter],
             simulate=simulate,
             hidden=f"the counts of all the {self.units}, unrecorded ones included. Picture them as drawn one "
-            f"by one, until as "
-            "many have been recorded as we have. So even their number is hidden",
+            "by one, until as many have been recorded as we have. So even their number is hidden",
             totals={"n": f"how many {self.units} there are in all", "S": "the sum of all their counts"},
             complete=law.complete,
             **as_fields(*self._steps(law)),
@@ -51,8 +51,8 @@ class Design(NamedTuple):
         unseen = "len(counts) * (1 - seen) / seen"
         loglik = Step(
             f"{head}\nreturn np.log({law.chance('counts')}).sum() - len(counts) * np.log(seen)",
-            rf"{seen} We know nothing of the others, not even how many there are. So a count $k$ contributes its "
-            r"probability *given* that it was recorded: $\ln P(X = k) - \ln s$.",
+            f"{seen} We know nothing of the others, not even how many there are. So a count $k$ contributes "
+            r"its probability *given* that it was recorded: $\ln P(X = k) - \ln s$.",
             rf"A count is here only because it is at least {self.least}. What is its probability, given that?",
             [
                 (
@@ -114,6 +114,7 @@ OTTERS = Design(
         "the catalogue, and nobody knows how many of those there are.",
         data={"counts": "the number of photographs of each otter in the catalogue"},
         unit="otter in the catalogue",
+        given=GIVEN,
         size="len(counts)",
         target="the mean number of photographs per otter in the whole river",
         shortcut="averages the catalogue's counts",
@@ -131,10 +132,12 @@ OTTERS = Design(
 WARDS = Design(
     Story(
         title="It takes two to make an outbreak",
-        setting="A care home must report to the health authority if it has two or more cases of a stomach bug in one "
-        "winter. The authority never hears of a home with one case or none, and has no list of the homes.",
+        setting="A care home must report to the health authority if it has two or more cases of a stomach bug "
+        "in one winter. The authority never hears of a home with one case or none, and has no list of the "
+        "homes.",
         data={"counts": "the number of cases in each home that reported"},
         unit="home that reported",
+        given=GIVEN,
         size="len(counts)",
         target="the mean number of cases per home in the whole district",
         shortcut="averages the reports",
@@ -157,6 +160,7 @@ LITTERS = Design(
         "only those with at least one deaf pup.",
         data={"counts": "the number of deaf pups in each recorded litter"},
         unit="recorded litter",
+        given=GIVEN,
         size="len(counts)",
         target="the mean number of deaf pups in a litter of four from two carriers",
         shortcut="averages the clinic's counts",

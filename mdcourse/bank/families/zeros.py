@@ -9,7 +9,7 @@ from mdcourse.bank.laws.counts import Law, geometric, out_of_four, poisson
 from mdcourse.bank.laws.labels import LABELS, THE_SHARE, Labelled, share
 
 NOTHING = "(counts == 0)"
-ACTIVE = share((0.5, 0.7), 0.95, (3, 2))
+ACTIVE = share((0.5, 0.7), 0.15, (3, 2))
 
 
 def _inflated(
@@ -24,7 +24,8 @@ def _inflated(
     return Model(
         name=name,
         story=story,
-        law=f"{kinds} The counts of those {law.words}. The others ($z_i = 0$) have 0 for certain. All are independent.",
+        law=f"{kinds} Among those, the counts {law.words}. The others ($z_i = 0$) have 0 for certain. All are "
+        "independent.",
         parameters=[*[ACTIVE] * (not known), law.among("Z")],
         simulate=simulate,
         hidden="the counts together with the labels $z_i$",
@@ -36,15 +37,15 @@ def _inflated(
             "counts", law.chance("counts"), NOTHING, {"Z": "1", "S": "counts"}, f"{known or 'p'}"
         ).steps(),
         quantity=law.its_mean if known else THE_SHARE,
-        is_harder=not known,
+        level=1 if known else 3,
         rival=rival and _inflated(name, story, kinds, rival, known),
     )
 
 
 ANGLERS = Story(
     title="No luck, or no rod?",
-    setting="At the gate of a park, each group of visitors is asked how many fish it caught. Most say none. But nobody "
-    "thought to ask whether they had been fishing.",
+    setting="At the gate of a park, each group of visitors is asked how many fish it caught. Most say none. "
+    "But nobody thought to ask whether they had been fishing.",
     data={"counts": "the number of fish that each group caught"},
     unit="group",
     size="len(counts)",
@@ -59,8 +60,8 @@ ANGLERS = Story(
 
 PONDS = Story(
     title="Absent, or only unseen?",
-    setting="Volunteers visit each of many ponds on four nights, and look for newts. Newts are easy to miss, so four "
-    "blank nights do not prove that a pond is empty.",
+    setting="Volunteers visit each of many ponds on four nights, and look for newts. Newts are easy to miss, "
+    "so four blank nights do not prove that a pond is empty.",
     data={"counts": "for each pond, the number of nights on which newts were seen"},
     unit="pond",
     size="len(counts)",
@@ -97,7 +98,7 @@ def _with_mileage(rng: np.random.RandomState, n: int, p: float, lam: float) -> t
 BUSES = Model(
     name="exposure",
     story=Story(
-        title="Which buses have the faulty sensor?",
+        title="The buses with the faulty sensor",
         setting="Some of a city's buses were built with a faulty sensor, which now and then sets off a false "
         "alarm. The others never have one. The buses have been in service for different lengths of time.",
         data={
@@ -105,6 +106,7 @@ BUSES = Model(
             "years": "how long the same bus has been in service",
         },
         unit="bus",
+        given="The years of service are taken as given.",
         size="len(counts)",
         target="the share of the buses that have the faulty sensor",
         shortcut="takes the share that have had an alarm",
@@ -115,8 +117,7 @@ BUSES = Model(
         "factory may have changed its supplier.",
     ),
     law=r"A bus is faulty ($z_i = 1$) with probability $p$. Its count is then Poisson, with mean $\lambda y_i$ "
-    r"after $y_i$ "
-    "years. The others ($z_i = 0$) have 0 for certain. All are independent.",
+    "after $y_i$ years. The others ($z_i = 0$) have 0 for certain. All are independent.",
     parameters=[ACTIVE, Rate("lam", "S", "Y", (0.45, 0.75), 3, (2, 2))],
     simulate=_with_mileage,
     hidden="the counts together with the labels $z_i$",
@@ -134,7 +135,7 @@ BUSES = Model(
         {"Z": "1", "Y": "years", "S": "counts"},
     ).steps(),
     quantity=THE_SHARE,
-    is_harder=True,
+    level=3,
 )
 
 FISHING = "A group goes fishing ($z_i = 1$) with probability $p$."
@@ -144,14 +145,14 @@ MODELS = [
         "geometric",
         ANGLERS,
         FISHING,
-        geometric((0.22, 0.32), 0.8, (2, 4)),
+        geometric((0.22, 0.32), 0.05, (2, 4)),
         rival=poisson((2, 3.5), 6, (2, 1)),
     ),
     _inflated(
         "binomial",
         PONDS,
         "A pond has newts ($z_i = 1$) with probability $p$.",
-        out_of_four((0.3, 0.42), 0.05, (2, 3)),
+        out_of_four((0.3, 0.42), 0.85, (2, 3)),
     ),
     _inflated(
         "known-share",

@@ -108,8 +108,8 @@ def merged(
         law=law,
         parameters=[parameter],
         simulate=simulate,
-        complete=r"With the cells apart, each probability is a constant times powers of $\theta$ and of $1 - \theta$. "
-        "Multiply them all, and the powers add up to $A$ and $B$.",
+        complete=r"In the complete data, each one's probability is a constant times powers of $\theta$ and of "
+        r"$1 - \theta$. Multiply them all, and the powers add up to $A$ and $B$.",
         loglik=Step(
             "\n".join(
                 f"p_{count[2:]} = {_chance(cells)}  # the probability of the class {count}"
@@ -129,5 +129,6 @@ def merged(
             *drawn,
             Step(_totals(classes), "So a class splits by one binomial draw, which serves both $A$ and $B$."),
         ),
+        level=1,
         **rest,
     )

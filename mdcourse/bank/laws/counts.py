@@ -10,7 +10,7 @@ from mdcourse.bank.model import Step
 from mdcourse.bank.notation import tex
 from mdcourse.bank.parameters import Parameter, Rate, Share
 
-TOTALS = {"n": "how many counts there are", "S": "their sum"}
+TOTALS = {"n": "the number of counts", "S": "their sum"}
 
 
 class Law(NamedTuple):
@@ -63,8 +63,8 @@ def poisson(span: tuple[float, float], start: float, prior: tuple[float, float])
 
 def geometric(span: tuple[float, float], start: float, prior: tuple[float, float]) -> Law:
     return Law(
-        r"follow a geometric law: $P(X = k) = \theta (1 - \theta)^k$ for $k \ge 0$, whose mean is "
-        r"$(1 - \theta)/\theta$",
+        r"follow a geometric law: $P(X = k) = \theta (1 - \theta)^k$ for $k \ge 0$, whose mean is $(1 - "
+        r"\theta)/\theta$",
         Share("theta", "n", "S", span, start, prior),
         "theta * (1 - theta) ** {k}",
         "(1 - theta) / theta",

@@ -79,7 +79,7 @@ class Labelled(NamedTuple):
                 f"{head}chances = {chance}  # each unit's chance of z = 1, given its value\n"
                 f"z = rng.random(len(chances)) < chances\n{returns}",
                 f"{bayes}Draw each $z_i$ once, with that probability, and work out all the totals from those "
-                f"same labels.",
+                "same labels.",
                 r"Find $P(z_i = 1 \mid x_i)$ by Bayes' rule, and compare it with a uniform number of the unit's own.",
                 [
                     (

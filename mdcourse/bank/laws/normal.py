@@ -58,13 +58,13 @@ def unknown_mean(sd: float, span: tuple[float, float], start: float, prior: tupl
         Location("mu", f"S{over}", f"n{over}", span, start, prior),
         "mu",
         f"{sd:g}",
-        {"n": "how many there are", "S": r"$\sum_i x_i$"},
+        {"n": "the number of values", "S": r"$\sum_i x_i$"},
         rf"Each value brings $-(x_i - \mu)^2 / {2 * sd**2:g}$. Expand the square: $x_i^2$ is a constant.",
     )
 
 
 def _squares(mean: float) -> dict[str, str]:
-    return {"n": "how many there are", "R": rf"$\sum_i (x_i - {mean:g})^2$" if mean else r"$\sum_i x_i^2$"}
+    return {"n": "the number of values", "R": rf"$\sum_i (x_i - {mean:g})^2$" if mean else r"$\sum_i x_i^2$"}
 
 
 def unknown_variance(mean: float, span: tuple[float, float], start: float, prior: tuple[float, float]) -> Law:

@@ -37,13 +37,13 @@ class Law(NamedTuple):
     @property
     def opening(self) -> Step:
         u = tex(self.shape.u.format("X"))
-        why = f"Everything can be worked out for $U = {u}$, which is exponential with rate $\\lambda$."
+        why = f"Work with $U = {u}$, which is exponential with rate $\\lambda$. Below, $a$ and $b$ are bounds on $U$."
         if isinstance(self.parameter, Rate):
-            return Step("", why * (self.shape is not PLAIN))
+            return Step("", why)
         mistake = "You use theta as a rate. The rate is one over it.", "1 / theta", "theta"
         return Step(
             "lam = 1 / theta",
-            rf"Write $\lambda = 1/\theta$. {why * (self.shape is not PLAIN)}",
+            rf"Write $\lambda = 1/\theta$. {why}",
             "",
             [mistake],
         )
@@ -65,7 +65,7 @@ class Law(NamedTuple):
     def exceeded_by_one_in(self, count: int) -> Step:
         code = self.shape.inverse.format(f"np.log({count}) / lam")
         return joined(
-            self.opening._replace(why=self.opening.why.partition("Everything")[0]),
+            self.opening._replace(why=self.opening.why.partition("Work with")[0]),
             Step(
                 f"return {code}",
                 f"Solve $P(X > x) = 1/{count}$, which gives $x = {tex(code)}$.",
@@ -118,7 +118,7 @@ def _exact(record: Record, u: str, shape: Shape) -> tuple[Step, Step, Step]:
     )
     why = (
         f"An exact value $x$ contributes its log-density, ${term}$. The density is minus the derivative of "
-        f"$P(X > x)$."
+        "$P(X > x)$."
     )
     as_it_is = Step(total, "An exact value enters $T$ as it is.")
     return (
@@ -184,8 +184,8 @@ def _below(record: Record, b: str) -> tuple[Step, Step, Step]:
         ),
         Step(
             record._replace(count="").summed(drawn),
-            r"For $U \le b$, invert the distribution function $F$: draw $V$ uniformly from 0 to $F(b)$, and take "
-            r"$U = -\ln(1 - V)/\lambda$.",
+            r"For $U \le b$, invert the distribution function $F$: draw $V$ uniformly from 0 to $F(b)$, and "
+            r"take $U = -\ln(1 - V)/\lambda$.",
             "Below a bound $b$, draw a uniform number between 0 and $F(b)$, and invert the distribution function $F$.",
             [
                 (
@@ -211,10 +211,11 @@ def _between(record: Record, a: str, b: str) -> tuple[Step, Step, Step]:
         ),
         Step(
             ends + record.summed(mean),
-            r"Integrate $u\,\lambda e^{-\lambda u}$ from $a$ to $b$ by parts, and divide by the interval's probability:"
+            r"Integrate $u\,\lambda e^{-\lambda u}$ from $a$ to $b$ by parts, and divide by the interval's "
+            "probability:"
             "\n\n"
-            r"$$\mathrm E[U \mid a < U \le b] = \frac1\lambda + "
-            r"\frac{a e^{-\lambda a} - b e^{-\lambda b}}{e^{-\lambda a} - e^{-\lambda b}}.$$",
+            r"$$\mathrm E[U \mid a < U \le b] = \frac1\lambda + \frac{a e^{-\lambda a} - b e^{-\lambda "
+            r"b}}{e^{-\lambda a} - e^{-\lambda b}}.$$",
             "Between two bounds, integrate by parts, and divide by the probability of being there.",
             [
                 (
@@ -226,8 +227,8 @@ def _between(record: Record, a: str, b: str) -> tuple[Step, Step, Step]:
         ),
         Step(
             ends + record._replace(count="").summed(drawn),
-            r"For $a < U \le b$, invert: draw $V$ uniformly between $e^{-\lambda b}$ and $e^{-\lambda a}$, and take "
-            r"$U = -\ln V/\lambda$.",
+            r"For $a < U \le b$, invert: draw $V$ uniformly between $e^{-\lambda b}$ and $e^{-\lambda a}$, and "
+            r"take $U = -\ln V/\lambda$.",
             "Between two bounds, draw a uniform number between their values of the distribution function, and "
             "invert it.",
             [
@@ -266,8 +267,8 @@ class Design(NamedTuple):
             parameters=[law.parameter],
             simulate=lambda rng, n, value: self.coarsen(rng, law.sample(rng, n, value)),
             hidden=f"the exact {self.things} $x_i$, all of them",
-            totals={"n": "how many there are", "T": rf"$\sum_i {u}$"},
-            complete=f"Differentiate $P(X > x)$. Up to a factor with no parameter in it, the density of $x_i$ "
+            totals={"n": f"the number of {self.things}", "T": rf"$\sum_i {u}$"},
+            complete="Differentiate $P(X > x)$. Up to a factor with no parameter in it, the density of $x_i$ "
             f"is ${density}$.",
             loglik=joined(law.opening, *logliks, f"return {total}"),
             expect=joined(law.opening, *expected, returns),

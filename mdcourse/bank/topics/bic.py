@@ -1,11 +1,13 @@
 """A problem on choosing a model by BIC."""
 
+import json
+
 import numpy as np
 from scipy import special
 
 from mdcourse.bank.model import Model, Step
 from mdcourse.bank.notation import in_code, listed, tex
-from mdcourse.bank.samples import SIZE, Data, is_inside, maximum, sample
+from mdcourse.bank.samples import SIZE, Data, has_one_peak, sample
 from mdcourse.bank.tasks import Task
 from mdcourse.bank.topics.topic import Sitting, Topic
 
@@ -21,10 +23,10 @@ class BIC(Topic):
         "A. Name one thing that this comparison cannot tell you."
     )
     scheme = [
-        "keeps the candidate with the largest BIC in their own results, and gauges the evidence by the gap or the "
-        "probabilities.",
-        "says that the claim is a special case of model A, whose maximum can therefore never be lower, so that its "
-        "freedom must be paid for.",
+        "keeps the candidate with the largest BIC in their own results, and gauges the evidence by the gap or "
+        "the probabilities.",
+        "says that the claim is a special case of model A, whose maximum can therefore never be lower, so that "
+        "its freedom must be paid for.",
         "names a real limit: for example, that BIC only ranks these three, and that even the best may fit badly.",
     ]
 
@@ -66,9 +68,7 @@ class BIC(Topic):
             self._maxima(),
             self._values(),
             'if check.passed("bic_values"):\n    bics = np.array(bic_values(**bic_data), dtype=float)\n'
-            f'    for name, bic in zip({NAMES}, bics):\n        print(f"{{name}}: BIC = {{bic:.2f}}")'.replace(
-                "'", '"'
-            ),
+            f'    for name, bic in zip({json.dumps(NAMES)}, bics):\n        print(f"{{name}}: BIC = {{bic:.2f}}")',
             self._figure(),
             'if check.passed("bic_values", "bic_figure"):\n    bic_figure(bics, plt.subplots()[1])\n    plt.show()',
         ]
@@ -80,7 +80,7 @@ class BIC(Topic):
             self._models["aab"[source]],
             rng,
             n,
-            lambda data: all(is_inside(model, maximum(model, data)[0]) for model in self._models.values()),
+            lambda data: all(has_one_peak(model, data) for model in self._models.values()),
             self._claim if source == 0 else None,
         )
 
@@ -105,10 +105,10 @@ class BIC(Topic):
             for letter, model in self._models.items()
         ]
         ranges = [
-            f"For model {letter.upper()}, search "
+            f"For model {letter.upper()}, keep "
             + listed(
                 [
-                    f"${tex(p.name)}$ from {p.bounds[0]:g} to {p.bounds[1]:g}, starting near {p.usual:g}"
+                    f"${tex(p.name)}$ between {p.bounds[0]:g} and {p.bounds[1]:g} (start at {p.usual:g})"
                     for p in model.parameters
                 ]
             )
@@ -118,7 +118,7 @@ class BIC(Topic):
         step = Step(
             "\n".join([*fits, "return -fit_a.fun, -fit_b.fun"]),
             r"BIC needs only the height of each maximum, so there is no need for EM: minimise $-\ell$, and "
-            r"change the sign back.",
+            "change the sign back.",
             "",
             [
                 (
@@ -132,12 +132,10 @@ class BIC(Topic):
             "bic_maxima",
             "The two maxima",
             2,
-            rf"Return the largest value of $\ell$ under model A, and the largest under model B, each to within "
-            rf"0.002. Call "
-            f"your two functions, with any optimiser. {' '.join(ranges)}",
+            r"Return the largest value of $\ell$ under model A, and the largest under model B, each to within "
+            f"0.002. Find them by giving your two functions to an optimiser of your choice. {' '.join(ranges)}",
             '`optimize.minimize(f, start, method="Nelder-Mead", bounds=[(low, high), ...])` gives `f` an '
-            "array, and its "
-            "result's `.fun` is the least value.",
+            "array, and its result's `.fun` is the least value.",
             step,
             "The maximised log-likelihoods. Returns two numbers: for model A, for model B.",
             "Value(returns=('A', 'B'), tolerance=1e-4)",
@@ -154,8 +152,8 @@ class BIC(Topic):
             f"best_a, best_b = bic_maxima({data})\n"
             f"return claimed, best_a - {f'{in_a} * ' * (in_a > 1)}price, best_b - {f'{in_b} * ' * (in_b > 1)}price",
             f"Each {self.story.unit} is one observation, however little was recorded of it. The claim "
-            f"estimates nothing, and "
-            rf"so pays nothing. Model A has $\nu = {in_a}$, and model B has $\nu = {in_b}$.",
+            rf"estimates nothing, and so pays nothing. Model A has $\nu = {in_a}$, and model B has $\nu = "
+            f"{in_b}$.",
             r"$\nu$ counts the parameters that a candidate estimates from these data.",
             [
                 (
@@ -171,10 +169,9 @@ class BIC(Topic):
             "bic_values",
             "The three BICs",
             3,
-            r"Return the BIC of the claim, of model A and of model B, in that order. Use the course's "
+            "Return the BIC of the claim, of model A and of model B, in that order. Use the course's "
             r"convention, $\hat\ell - \frac\nu2 \ln n$, where larger is better, and $n$ is the number of terms "
-            r"in the sum that is $\ell$. Call "
-            "`bic_loglik_a` and `bic_maxima`.",
+            r"in the sum that is $\ell$. Call `bic_loglik_a` and `bic_maxima`.",
             "",
             step,
             "Returns three numbers: the BIC of the claim, of model A, of model B.",
@@ -189,13 +186,11 @@ class BIC(Topic):
     def _figure(self) -> Task:
         step = Step(
             "weights = np.exp(bics - bics.max())  # each one's weight, beside the best\n"
-            f'ax.bar({NAMES}, weights / weights.sum(), color=ESTIMATE, label="probability")\n'.replace(
-                "'", '"'
-            )
+            f'ax.bar({json.dumps(NAMES)}, weights / weights.sum(), color=ESTIMATE, label="probability")\n'
             + 'ax.set(xlabel="candidate", ylabel="approximate posterior probability")',
-            r"BIC approximates the logarithm of a model's evidence, so the probabilities are in proportion to "
-            r"$e^{\mathrm{BIC}}$. "
-            "Subtracting the largest first changes nothing, and keeps the exponentials from underflowing.",
+            "BIC approximates the logarithm of a model's evidence, so the probabilities are in proportion to "
+            r"$e^{\mathrm{BIC}}$. Subtracting the largest first changes nothing, and keeps the exponentials "
+            "from underflowing.",
             "",
             [
                 (
@@ -210,8 +205,8 @@ class BIC(Topic):
             "The figure",
             1,
             "Suppose that the three candidates were equally likely beforehand. From the array `bics`, draw "
-            "each one's approximate posterior probability as a bar on the axes `ax`, at 0, 1 and 2 or over "
-            "three names. Label both axes.",
+            "their approximate posterior probabilities as three bars, in the same order, with `ax.bar(names, "
+            "heights)`. Label both axes. The check shows your figure for made-up BICs.",
             "The probabilities are in proportion to the exponentials of the BICs, and add up to 1.",
             step,
             "Draw on the Matplotlib axes `ax`. Nothing need be returned.",
@@ -230,8 +225,7 @@ class BIC(Topic):
             f"The BICs of the claim, A and B are {listed([f'{bic:.1f}' for bic in bics])}, which give "
             f"probabilities of {listed([f'{chance:.2f}' for chance in chances])}. So we keep {first}. It leads "
             f"{second} by {gap:.1f}, which is {strength} evidence. The claim is model A at one particular "
-            f"point, so A's maximum can never be lower, even "
-            "if the claim is true: A must pay for its freedom. BIC only ranks these three, and even the best "
-            "may fit badly."
+            "point, so A's maximum can never be lower, even if the claim is true: A must pay for its freedom. "
+            "BIC only ranks these three, and even the best may fit badly."
         )
         return Sitting(self.data_cell(data), answer)

@@ -12,8 +12,9 @@ from mdcourse.bank.topics.topic import Sitting
 class EM(Iterative):
     name, label, lessons = "em", "EM", "lesson 5 and its practical"
     question = (
-        "Answer the question, in four to six sentences that your colleague could follow. Give your estimate. Say which "
-        "way the shortcut errs, and why. Name one assumption that your own answer rests on, and say how it could fail."
+        "Answer the question, in four to six sentences that your colleague could follow. Give your estimate. "
+        "Say which way the shortcut errs, and why. Name one assumption that your own answer rests on, and say "
+        "how it could fail."
     )
     scheme = [ESTIMATE, SHORTCUT, ASSUMPTION]
 
@@ -46,11 +47,10 @@ class EM(Iterative):
             "em_e_step",
             "The E step",
             3,
-            "Return the expectations of the totals, given the data, at these values of the parameters. Keep the order "
-            f"${self.totals}$. A total that the data settle is its own expectation.",
+            "Return the expectations of the totals, given the data, at these values of the parameters. Keep "
+            f"the order ${self.totals}$. A total that the data settle is its own expectation.",
             r"Since $\ell_c$ is linear in the totals, these are all that $Q$ needs. Take each kind of record "
-            r"in turn: what "
-            "is it expected to add?",
+            "in turn: what is it expected to add?",
             self.model.expect,
             f"The expected totals. Returns {self.totals}.",
             f"Value(returns={names!r})",
@@ -64,8 +64,7 @@ class EM(Iterative):
             f"path = [{self.first_entry}]\nfor _ in range(n_iter):\n    totals = {self.call('e_step', 'path[-1]')}\n"
             f"    path.append({update})\nreturn path, [{self.call('loglik', 'entry')} for entry in path]",
             r"Each iteration gives the expected totals to the complete-data estimate. $\ell$ is needed only to "
-            r"watch the "
-            "climb. If it ever falls, one of the three parts is wrong.",
+            "watch the climb. If it ever falls, one of the three parts is wrong.",
             "",
             [
                 (
@@ -79,8 +78,9 @@ class EM(Iterative):
             "em_run",
             "The algorithm",
             2,
-            f"Run `n_iter` iterations of EM, starting from the given {self.symbols}. Return `path` and `logliks`. "
-            rf"{self.path_is}. `logliks` has $\ell$ at each of them. Call `em_e_step`, `em_m_step` and `em_loglik`.",
+            f"Run `n_iter` iterations of EM, starting from the given {self.symbols}. Return `path` and "
+            rf"`logliks`. {self.path_is}. `logliks` has $\ell$ at each of them. Call `em_e_step`, `em_m_step` "
+            "and `em_loglik`, and wrap a formula's result in `float()`.",
             "Begin with a list that holds the start. Work out the log-likelihoods once the path is finished.",
             step,
             "EM from these starting values. Returns two lists or arrays: path, logliks.",

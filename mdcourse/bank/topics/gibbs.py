@@ -16,19 +16,19 @@ N_DRAWS, BURN_IN = 1500, 100
 class Gibbs(Iterative):
     name, label, lessons = "gibbs", "Gibbs", "lesson 7 and its practical"
     question = (
-        "Answer the question, in four to six sentences that your colleague could follow. Give the posterior mean and a "
-        "95% interval, and say what the interval means. Say which way the shortcut errs, and why. Name one assumption, "
-        "other than the prior, that your own answer rests on, and say how it could fail."
+        "Answer the question, in four to six sentences that your colleague could follow. Give the posterior "
+        "mean and a 95% interval, and say what the interval means. Say which way the shortcut errs, and why. "
+        "Name one assumption, other than the prior, that your own answer rests on, and say how it could fail."
     )
     scheme = [
-        "gives the mean and interval that their own code leads to, and reads the interval as a probability, given the "
-        "data, the model and the prior.",
+        "gives the mean and interval that their own code leads to, and reads the interval as a probability, "
+        "given the data, the model and the prior.",
         SHORTCUT,
         ASSUMPTION,
     ]
 
     def _numbers(self, parameter: Parameter) -> list[str]:
-        return [name if self.is_single else f"{name}_{parameter.name}" for name in parameter.NUMBERS]
+        return [name if self.is_single else f"{name}_{parameter.name}" for name in "ab"]
 
     @property
     def _all_numbers(self) -> list[str]:
@@ -36,8 +36,8 @@ class Gibbs(Iterative):
 
     def opening(self) -> list[str]:
         priors = [
-            f"{p.follows}, whose density is proportional to "
-            f"${p.density}$, with $a = {p.prior[0]:g}$ and $b = {p.prior[1]:g}$."
+            f"{p.follows}, whose density is proportional to ${p.density}$, with $a = {p.prior[0]:g}$ and $b = "
+            f"{p.prior[1]:g}$."
             for p in self.model.parameters
         ]
         lead = "**The prior.** " if self.is_single else "**The priors** are independent. "
@@ -67,8 +67,8 @@ class Gibbs(Iterative):
             self._run(),
             self.quantity_task(),
             self.kept_values() + "    low, high = np.quantile(kept, [0.025, 0.975])\n"
-            '    print(f"the quantity has posterior mean {kept.mean():.3g}; 95% of it is from {low:.3g} to '
-            '{high:.3g}")\n'
+            '    print(f"the quantity has posterior mean {kept.mean():.3g}, and the 95% interval [{low:.3g}, '
+            '{high:.3g}]")\n'
             '    print(f"the shortcut: {gibbs_shortcut}")',
             self.figure_task(
                 "Add two horizontal lines, at the 2.5% and 97.5% points that `np.quantile` gives for those "
@@ -92,7 +92,7 @@ class Gibbs(Iterative):
         forgotten = "That is the log-likelihood. The joint density has the prior in it too.", " + prior", ""
         lines = (
             f"complete = {code}  # the complete-data log-likelihood\nprior = {prior}  # the log-prior\nreturn "
-            f"complete + prior"
+            "complete + prior"
         )
         step = Step(lines, why, "Then add the logarithm of the prior's density.", [forgotten])
         what = f"the logarithm of the joint density of the complete data and {self.symbols}"
@@ -116,14 +116,16 @@ class Gibbs(Iterative):
             for p in parameters
         ]
         laws = listed([p.follows for p in parameters])
-        lefts = tuple(f"{letter}_{{{tex(p.name)}}}" for p in parameters for letter in "ab")
+        lefts = tuple(
+            letter if self.is_single else f"{letter}_{{{tex(p.name)}}}" for p in parameters for letter in "ab"
+        )
         return Task(
             "gibbs_conditional",
             "The full conditional",
             2,
-            f"Given the complete data, {laws}, as in the prior. Return formulas for "
+            f"Given the complete data, {laws}. The form is the prior's, but $a$ and $b$ are new. Return formulas for "
             + (
-                "its $a$ and its $b$."
+                "the new $a$ and $b$."
                 if self.is_single
                 else f"$a$ and $b$ of each, in the order ${', '.join(lefts)}$."
             ),
@@ -160,17 +162,16 @@ class Gibbs(Iterative):
             "gibbs_run",
             "The sampler",
             3,
-            f"Run `n_iter` iterations of the sampler, starting from the given {self.symbols}, and return `path`. "
-            f"{self.path_is}. An iteration draws the hidden data first. Call `gibbs_draw` and `gibbs_conditional`.",
+            f"Run `n_iter` iterations of the sampler, starting from the given {self.symbols}, and return "
+            f"`path`. {self.path_is}. An iteration draws the hidden data first. Call `gibbs_draw` and "
+            "`gibbs_conditional`.",
             "Begin with a list that holds the start. Wrap a formula's results in `float()` before you draw with them.",
             step,
             "Gibbs sampling from these starting values. Returns the path, as a list or an array.",
             **self.chain_check(),
             last="rng",
             toys={
-                "gibbs_draw": self.toy(
-                    [*self.model.names, *self.story.data], len(self.model.totals), is_random=True
-                ),
+                "gibbs_draw": self.toy_draw(),
                 "gibbs_conditional": self.toy(list(self.model.totals), len(self._all_numbers)),
             },
         )
@@ -182,7 +183,7 @@ class Gibbs(Iterative):
         low, high = np.quantile(values, [0.025, 0.975])
         answer = (
             f"Our estimate of {self.story.target} is its posterior mean, about {values.mean():.3g}. Given the "
-            f"data, the model and the prior, it lies between about {low:.3g} and {high:.3g} with probability "
+            f"data, the model and the prior, it lies roughly between {low:.3g} and {high:.3g} with probability "
             f"95%. {self.on_the_shortcut(data)} {self.story.assumption}"
         )
         return Sitting(self.own_data(data), answer)

@@ -52,17 +52,20 @@ class Iterative(Topic):
         return {parameter.name: float(parameter.start) for parameter in self.model.parameters}
 
     def run_on_the_data(self, *more: str) -> str:
-        return f"{self.name}_run({', '.join([*map(str, self.start.values()), f'**{self.name}_data', *more])})"
+        """From nearer than the checks start, so that the first value does not flatten the figure."""
+        start = [f"{(p.start + 2 * p.usual) / 3:.2g}" for p in self.model.parameters]
+        return f"{self.name}_run({', '.join([*(str(float(value)) for value in start), f'**{self.name}_data', *more])})"
 
     def opening(self) -> list[str]:
         model = self.model
         table = "\n".join(f"| ${tex(name)}$ | {meaning} |" for name, meaning in model.totals.items())
         return [
             f"**The model.** {model.law}{in_code(model.names)}",
-            f"**The question.** What is {self.story.target}? A colleague {self.story.shortcut}. Their result is "
-            f"`{self.name}_shortcut`, below. Can you do better?",
+            f"**The question.** What is {self.story.target}? A colleague {self.story.shortcut}. Their result "
+            f"is `{self.name}_shortcut`, below. Can you do better?",
             f"**The complete data** are {model.hidden}. They enter the likelihood through these totals.",
             f"| Total | Meaning |\n|---|---|\n{table}",
+            *[f"**You may use this.** {model.facts}"] * bool(model.facts),
         ]
 
     def own_data(self, data: Data) -> str:
@@ -134,7 +137,7 @@ class Iterative(Topic):
         parameters, cases = self.model.parameters, self.cases("m_step", self.some_totals, 3)
         first, names = cases["cases"][0], tuple(self.model.names)
         why = "\n\n".join(
-            rf"The derivative in ${tex(p.name)}$ is ${tex(p.code(p.SLOPE))}$. It falls through zero at "
+            f"The derivative in ${tex(p.name)}$ is ${tex(p.code(p.SLOPE))}$. It falls through zero at "
             f"${tex(p.name)} = {tex(p.estimate())}$."
             for p in parameters
         )
@@ -158,24 +161,33 @@ class Iterative(Topic):
             f"{figures([symbolic(p.estimate()).subs(first) for p in parameters])}.",
         )
 
+    def _large_case(self, rng: np.random.RandomState) -> Inputs:
+        return some_values(self.model, rng) | sample(self.model, rng, 150)
+
     def draw_task(self, points: int) -> Task:
-        cases = self.cases("draw", lambda rng: some_values(self.model, rng) | sample(self.model, rng, 50), 1)
-        # The example must be small. A draw that ignores the data shows in a large sample, far from its estimate.
-        cases["cases"] = [self.small_case(stream(self.key, "example")), cases["cases"][0] | self.start]
-        first, names = cases["cases"][0], list(self.model.totals)
-        watch = {f"Your {name}": f"results[:, {i}]" for i, name in enumerate(names)}
-        watch[f"The ratio of your {names[-1]} to {names[-2]}"] = "results[:, -1] / (1 + results[:, -2])"
+        cases, rng = self.cases("draw", self._large_case, 1), stream(self.key, "example")
+        # A slip of one shows in a small sample, and a wrong law in a large one. The values go on both sides of the
+        # truth, as a chain's do, since a draw that ignores the data is nearly right at the truth.
+        beyond = {
+            p.name: round(0.5 * p.usual + 0.5 * p.bounds[p.start < p.usual], 2) for p in self.model.parameters
+        }
+        (large,), first, names = cases["cases"], self.small_case(rng), tuple(self.model.totals)
+        cases["cases"] = [first, self.small_case(rng) | beyond, large, large | self.start]
+        watch = {
+            f"The ratio of your {names[-1]} to {names[-2]}": "results[:, -1] / (1 + results[:, -2])",
+            "The spread of your totals over ten calls": "results.reshape(-1, 10, "
+            "results.shape[1]).std(axis=1).sum(axis=1).round(6)",
+        }
         return Task(
             f"{self.name}_draw",
             "Draw the hidden data",
             points,
             "Draw what is hidden from its law given the data, at these values of the parameters. Return the "
-            "totals of the "
-            f"completed data, in the order ${self.totals}$. Use `rng` for every draw.",
+            f"totals of the completed data, in the order ${self.totals}$. Use `rng` for every draw.",
             "What is known of each hidden value, and how does that change its law?",
             self.model.draw,
             f"One random completion of the data. Returns {self.totals}.",
-            f"Draws(watch={watch!r}, sample_size=2000)",
+            f"Draws(returns={names!r}, watch={watch!r}, sample_size=2000)",
             **cases,
             last="rng",
             example=f"With {given(first)}, the totals are on average {figures(self.model.run['expect'](**first))}.",
@@ -191,16 +203,28 @@ class Iterative(Topic):
         }
         return cases | {"kind": f"Draws(watch={watch!r}, sample_size=2000)"}
 
-    def toy(self, arguments: list[str], count: int, is_random: bool = False) -> str:
-        """It gives `count` positive numbers, each of which depends on every argument in its own way."""
-        arrays = {name for name, value in self.small_case(stream(self.key)).items() if np.ndim(value)}
-        sizes = [f"abs({name}{'.sum()' * (name in arrays)}) ** 0.5" for name in arguments]
+    def toy(self, arguments: list[str], count: int) -> str:
+        """It gives `count` numbers, each of which leans on another argument."""
         values = [
-            " + ".join(f"{1 + (i + j) % 5} * {size}" for i, size in enumerate(sizes))
-            + " + rng.random()" * is_random
+            " + ".join(
+                f"{30 if i == j % len(arguments) else 1 + j} * {name}" for i, name in enumerate(arguments)
+            )
             for j in range(count)
         ]
-        return f"lambda {', '.join([*arguments, *['rng'] * is_random])}: ({', '.join(values)})"
+        return f"lambda {', '.join(arguments)}: ({', '.join(values)})"
+
+    def toy_draw(self) -> str:
+        """It swings with the least change of an argument, so a loop that passes an old value is plain to see."""
+        case = self.small_case(stream(self.key))
+        terms = [
+            f"{40 + 7 * i} * {name}{'.sum()' * np.ndim(value)}"
+            for i, (name, value) in enumerate(case.items())
+        ]
+        turns = list(range(1, len(self.model.totals) + 1))
+        return (
+            f"lambda {', '.join(case)}, rng: tuple(2 + np.sin(np.multiply({' + '.join(terms)}, {turns})) + "
+            "rng.random() / 50)"
+        )
 
     def quantity_task(self) -> Task:
         cases = self.cases("quantity", lambda rng: some_values(self.model, rng), 3)
@@ -209,8 +233,8 @@ class Iterative(Topic):
             f"{self.name}_quantity",
             "The quantity asked for",
             1,
-            f"Under the model, with {'this value' if self.is_single else 'these values'} of {self.symbols}, what is "
-            f"{self.story.target}? Return it as a number.",
+            f"Under the model, with {'this value' if self.is_single else 'these values'} of {self.symbols}, "
+            f"what is {self.story.target}? Return it as a number.",
             "",
             self.model.quantity,
             "The quantity that the question asks for.",
@@ -233,17 +257,18 @@ class Iterative(Topic):
 
         code = [
             f"values = np.array([{self.name}_quantity({self.entry('entry')}) for entry in path])  # the "
-            f"quantity at each entry",
+            "quantity at each entry",
             f'ax.plot(values, color=ESTIMATE, linewidth=1, label="{self.label}")',
             step.code,
-            'ax.set(xlabel="iteration", ylabel="the quantity asked for")\nax.legend()',
+            'ax.set(xlabel="iteration", ylabel="estimate")\nax.legend()',
         ]
         return Task(
             f"{self.name}_figure",
             "The figure",
             1,
-            f"On the axes `ax`, draw `{self.name}_quantity` at each entry of the array `path`, against the iteration, "
-            f"which is 0 at the start. {text} Label both axes, and add a legend.",
+            f"On the axes `ax`, draw `{self.name}_quantity` at each entry of the array `path`, against the "
+            f"iteration, which is 0 at the start. {text} Label both axes, and add a legend. The check shows "
+            "your figure for a made-up path.",
             f"`ax.plot(values, label=...)` and `ax.axhline(height, label=...)` do the drawing. {hint}".strip(),
             step._replace(code="\n".join(code)),
             "Draw on the Matplotlib axes `ax`. Nothing need be returned.",
@@ -259,8 +284,7 @@ class Iterative(Topic):
         return (
             f'if check.passed("{self.name}_run", "{self.name}_quantity"):\n    {self.name}_path = '
             f"np.array({run}, dtype=float)\n"
-            f"    kept = np.array([{self.name}_quantity({call}) for entry in {self.name}_path[101:]], "
-            f"dtype=float)\n"
+            f"    kept = np.array([{self.name}_quantity({call}) for entry in {self.name}_path[101:]], dtype=float)\n"
         )
 
     def figure_cell(self, arguments: str) -> str:

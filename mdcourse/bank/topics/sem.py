@@ -12,15 +12,15 @@ from mdcourse.bank.topics.topic import Sitting
 class SEM(Iterative):
     name, label, lessons = "sem", "SEM", "lesson 6 and its practical"
     question = (
-        "Answer the question, in four to six sentences that your colleague could follow. Give your estimate. Say which "
-        "way the shortcut errs, and why. Your colleague now wants to quote the chain's standard deviation as the "
-        "standard error of your estimate: say whether that is right, and why."
+        "Answer the question, in four to six sentences that your colleague could follow. Give your estimate. "
+        "Say which way the shortcut errs, and why. Your colleague now wants to quote the chain's standard "
+        "deviation as the standard error of your estimate: say whether that is right, and why."
     )
     scheme = [
         ESTIMATE,
         SHORTCUT,
-        "says that it is not: the chain varies only through the hidden data, and leaves out the sampling error that "
-        "complete data would have too.",
+        "says that it is not: the chain varies only through the hidden data, and leaves out the sampling error "
+        "that complete data would have too.",
     ]
 
     def tasks(self) -> list[Task | str]:
@@ -43,7 +43,8 @@ class SEM(Iterative):
             self._run(),
             self.quantity_task(),
             self.kept_values()
-            + '    print(f"after 100 iterations, the quantity has mean {kept.mean():.3g} and sd {kept.std():.2g}")\n'
+            + '    print(f"leaving out the first 100 iterations, the quantity has mean {kept.mean():.3g} and '
+            'sd {kept.std():.2g}")\n'
             '    print(f"the shortcut: {sem_shortcut}")',
             self.figure_task(
                 "Add a horizontal line at the average of those values, without the start and the first "
@@ -70,17 +71,14 @@ class SEM(Iterative):
             "The algorithm",
             3,
             f"Run `n_iter` iterations of SEM, starting from the given {self.symbols}, and return `path`. "
-            f"{self.path_is}. "
-            "Call `sem_draw` and `sem_m_step`.",
+            f"{self.path_is}. Call `sem_draw` and `sem_m_step`, and wrap a formula's result in `float()`.",
             "Begin with a list that holds the start. Each iteration completes the data once, at the last entry.",
             step,
             "SEM from these starting values. Returns the path, as a list or an array.",
             **self.chain_check(),
             last="rng",
             toys={
-                "sem_draw": self.toy(
-                    [*self.model.names, *self.story.data], len(self.model.totals), is_random=True
-                ),
+                "sem_draw": self.toy_draw(),
                 "sem_m_step": self.toy(list(self.model.totals), len(self.model.names)),
             },
         )
@@ -90,8 +88,7 @@ class SEM(Iterative):
         answer = (
             f"The chain wanders about the maximum of the likelihood, {self.at(best)}. So {self.story.target} "
             f"is about {self.model.run['quantity'](*best):.3g}. {self.on_the_shortcut(data)} The chain's "
-            f"standard deviation "
-            "is no standard error. It comes only from drawing the hidden data: with nothing hidden it would be "
-            "0, though the estimate would still have a sampling error."
+            "standard deviation is no standard error. It comes only from drawing the hidden data: with "
+            "nothing hidden it would be 0, though the estimate would still have a sampling error."
         )
         return Sitting(self.own_data(data), answer)

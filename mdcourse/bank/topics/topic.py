@@ -67,14 +67,13 @@ class Topic:
 
     def cells(self, sitting: Sitting, with_help: bool) -> list[NotebookNode]:
         table = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in self.story.data.items())
-        facts = [f"**You may use this.** {self.model.facts}"] * bool(self.model.facts)
         story = [
             f"## {self.label}: {self.story.title}",
             self.story.setting,
             f"| Data | Meaning |\n|---|---|\n{table}",
         ]
         cells = [
-            new_markdown_cell("\n\n".join([*story, *self.opening(), *facts]), id=f"{self.name}-story"),
+            new_markdown_cell("\n\n".join([*story, *self.opening()]), id=f"{self.name}-story"),
             new_code_cell(
                 sitting.data, id=f"{self.name}-data", metadata={"editable": False, "deletable": False}
             ),
@@ -120,11 +119,9 @@ class Topic:
             name,
             title,
             points,
-            rf"Return the observed-data log-likelihood $\ell${under}. It is a sum with one term for each "
-            rf"{self.story.unit}: "
-            "the logarithm of the probability, or the density, of just what was recorded for that one. Drop no "
-            "constant from a term, and add none for the order of the terms. Whatever the model gives no law "
-            "for is taken as given.",
+            rf"Return the observed-data log-likelihood $\ell${under}. Each {self.story.unit} adds one term to "
+            "it: the logarithm of the probability, or the density, of its own record. Keep every constant in "
+            f"those terms, but use no multinomial coefficient. {self.story.given}".strip(),
             "Do not think of the hidden data yet. Take each kind of record in turn, and ask how likely it was.",
             model.loglik,
             "The observed-data log-likelihood, as one number.",

@@ -13,7 +13,7 @@ from mdcourse.checking.values import as_numbers, wrong_form
 # so its false-failure chance is below 1 in 10,000.
 FALSE_FAILURE = 1e-6
 CALLS = 4000
-# How near, in Kolmogorov's distance, a sample must be to a mistake's to be taken for it.
+# How near, in Kolmogorov's distance, a sample of 1,000 or more must be to a mistake's to be taken for it.
 ALIKE = 0.06
 
 
@@ -122,7 +122,8 @@ def entry(index: int) -> str:
 class Draws(Value):
     """The answer's last argument is `rng`. Where no law is stated, the solution's own is tabulated.
 
-    That covers some of the entries, their sum, and each expression of `results` in `watch`, by its description.
+    That covers the parts that it `returns`, or else some entries and their sum. It also covers each expression of
+    `results` in `watch`, by its description.
     A smaller `sample_size` suits a slow answer, whose mistakes are large.
     """
 
@@ -144,6 +145,7 @@ class Draws(Value):
         size = int(np.prod(shape))
         watched = {f"Entry {i}": f"{flat}[:, {i}]" for i in sorted({0, 1, size // 2, size - 1})}
         watched |= {"The sum of the entries": f"{flat}.sum(axis=1)"}
+        watched = {f"Your {name}": f"{flat}[:, {i}]" for i, name in enumerate(self.returns)} or watched
         watched = ({"Your result": "results.ravel()"} if size == 1 else watched) | self.watch
         laws = [
             Law(what, Tabulated.of(Law(what, None, of).sample(got), 200, len(watched)), of)
@@ -170,8 +172,9 @@ class Draws(Value):
     def resembles(self, got: Any, remembered: Any, expect: Random) -> bool:
         results = _stacked(got, expect)
         return results is not None and all(
-            Law("", table).distance(np.nan_to_num(law.sample(results)).clip(-1e300, 1e300)) < ALIKE
+            Law("", table).distance(sample.clip(-1e300, 1e300)) < ALIKE * max(1000 / len(sample), 1) ** 0.5
             for law, table in zip(expect.laws, remembered)
+            for sample in [np.nan_to_num(law.sample(results))]
         )
 
     def sides(self, got: Any, expect: Any) -> dict[str, tuple[Any, Any]]:

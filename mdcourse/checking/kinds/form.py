@@ -11,6 +11,7 @@ from mdcourse.checking.kinds.formula import Formula
 from mdcourse.checking.kinds.plot import Plot
 from mdcourse.checking.kinds.value import Function, Value
 from mdcourse.checking.values import as_numbers, as_parts, wrong_form
+from mdcourse.checking.verdicts import CodeFailed
 
 RIGHT_FORM = "the form is right. The values are not checked here."
 CALLS = 20  # of a random answer, which is enough to see whether it keeps to `rng`
@@ -33,7 +34,14 @@ class Form(Value):
         return not isinstance(self.of, Formula | Plot)
 
     def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
-        return self.of.observe(function, inputs, calls)
+        try:
+            return self.of.observe(function, inputs, calls)
+        except CodeFailed as failure:
+            if isinstance(self.of, Formula):
+                failure.diagnosis += (
+                    "\nA formula is called with SymPy symbols, so use `sp.log`, and nothing from NumPy."
+                )
+            raise
 
     def present(self, function: Function, inputs: dict[str, Any]) -> None:
         self.of.present(function, inputs)
@@ -55,7 +63,7 @@ class Form(Value):
             return unlabelled if series else "Nothing is drawn. Draw on `ax`, the axes that you are given."
         if (parts := self._parts(got)) is None:
             return f"Return {len(expect)} things, in this order: {', '.join(self.of.returns)}."
-        labels = [f"Your value for {name}" for name in self.of.returns] or ["Your result"]
+        labels = [f"Your value for {name}" for name in self.of.returns if self.calls == 1] or ["Your result"]
         for label, part, shape in zip(labels, parts, expect):
             numbers = as_numbers(part)
             is_column = (

@@ -120,7 +120,7 @@ class Plot(Value):
         share = (
             f"is wrong or missing at {np.sum(~found)} of its {len(wanted)} points"
             if found.any()
-            else "is not in your figure"
+            else "is wrong or missing at every point"
         )
         x, y = wanted[found.argmin()]
         there = self._heights(points, x)

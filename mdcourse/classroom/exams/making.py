@@ -31,7 +31,7 @@ from mdcourse.intake.roster import read_sheet
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import digest, write_whole
 
-USUAL_TOPICS = ["em", "gibbs"]
+USUAL_TOPICS, USUAL_LEVEL = ["em", "gibbs"], 2
 COVER = """# {name}
 
 **For {student}.** Paper {serial}. It is yours alone: it will be graded as an answer to these problems, and no others.
@@ -40,6 +40,7 @@ COVER = """# {name}
 
 **The checks here look only at the form of an answer**: whether it runs, and returns the right number of things. \
 A ✓ does not say that it is right, so test your work yourself. Each exercise earns all its points or none. \
+A check also runs the earlier functions that you call, so it can fail through their fault. The grading cannot. \
 Save the notebook, and hand it in with your data as they are.
 
 Run this cell first, with Shift+Enter."""
@@ -94,14 +95,11 @@ def _refuse_name(folder: ClassFolder, name: str) -> None:
 
 def _settled(asked: Exam, made: Exam | None, name: str) -> Exam:
     if not made:
-        return Exam(asked.topics or USUAL_TOPICS, asked.families, asked.is_harder)
-    if any(
-        getattr(asked, key) not in (getattr(made, key), [], False)
-        for key in ("topics", "families", "is_harder")
-    ):
+        return Exam(asked.topics or USUAL_TOPICS, asked.families, asked.level or USUAL_LEVEL)
+    if any(getattr(asked, key) not in (getattr(made, key), [], 0) for key in ("topics", "families", "level")):
         raise CourseError(
-            f"{name} was made with other options, and students may have its papers. Choose another name. "
-            f"Or, if nobody has seen it, delete solutions/{name}/ and {EXAMS}/{name}/ in the class folder."
+            f"{name} was made with other options, and students may have its papers. Choose another name. Or, "
+            f"if nobody has seen it, delete solutions/{name}/ and {EXAMS}/{name}/ in the class folder."
         )
     return made
 
@@ -115,14 +113,15 @@ class Dealer:
         bank = {name: models for name, models in bank.items() if name in (exam.families or bank)}
         self.secret, self.used = secret, dict[str, tuple[Topic, str]]()
         self._pools = {
-            topic: [own for own in problems_on(topic, bank, secret) if own.model.is_harder == exam.is_harder]
+            topic: [own for own in problems_on(topic, bank, secret) if own.model.level == exam.level]
             for topic in exam.topics
         }
         if empty := [topic for topic, pool in self._pools.items() if not pool]:
-            level, other = ("harder", "Leave out") if exam.is_harder else ("easier", "Give")
             raise CourseError(
-                f"Those families have no {level} problem on {empty[0]}. {other} --harder, or choose other "
-                f"topics or families." + " A problem on bic needs a model with a rival." * (empty[0] == "bic")
+                f"Those families have no problem of level {exam.level} on {empty[0]}. Choose another --level, "
+                "or other topics or families."
+                + " A problem on bic needs a model with a rival."
+                * (empty[0] == "bic")
             )
         self._uses = Counter(
             part.problem.rpartition("-")[0] for paper in exam.papers.values() for part in paper.parts
@@ -194,8 +193,8 @@ def _lines(folder: ClassFolder, name: str, exam: Exam, n_new: int, private: set[
     stems = {part.problem for paper in exam.papers.values() for part in paper.parts}
     n_public = sum(not any(stem.partition("-")[2].startswith(f"{own}-") for own in private) for stem in stems)
     return [
-        f"{name}: {len(exam.papers)} papers on {', '.join(exam.topics)}, of which {n_new} are new. They draw on "
-        f"{len(stems)} {'harder' if exam.is_harder else 'easier'} problems.",
+        f"{name}: {len(exam.papers)} papers on {', '.join(exam.topics)}, of which {n_new} "
+        f"{'is' if n_new == 1 else 'are'} new. They draw on {len(stems)} problems of level {exam.level}.",
         *[
             f"{n_public} of those are from the public bank, where a student with no supervision could look them up."
         ]

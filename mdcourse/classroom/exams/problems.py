@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode, from_dict, v4
 
-from mdcourse.cells import grade_id, is_test, read_notebook
+from mdcourse.cells import IN_AN_EXAM, grade_id, is_test, read_notebook
 from mdcourse.checking.encoding import packed
 from mdcourse.classroom.exams.record import PROBLEMS, Paper
 from mdcourse.classroom.folder import ClassFolder
@@ -89,4 +89,4 @@ def as_handed_out(paper: Paper, problems: list[Problem], with_checks: bool) -> N
             for cell in problem.released.cells[2:-1]
         ),
     ]
-    return NotebookNode(problems[0].released, cells=[*cells, summary_of(cells, is_exam=True)])
+    return NotebookNode(problems[0].released, cells=[*cells, summary_of(cells, IN_AN_EXAM)])

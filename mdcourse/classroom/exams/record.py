@@ -26,7 +26,7 @@ class Paper(NamedTuple):
 class Exam:
     topics: list[str]
     families: list[str]  # none, for all that there are
-    is_harder: bool
+    level: int
     papers: dict[str, Paper] = field(default_factory=dict)  # by the student's id
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Each model of the bank, written again from its story with SciPy's distributions: its ℓ, and the quantity asked for."""
+"""Each model, written again from its story with SciPy's distributions: its ℓ, and the quantity asked for."""
 
 import numpy as np
 from scipy import stats
@@ -26,11 +26,14 @@ def count_law(model, x):
     )
 
 
+@np.errstate(invalid="ignore")
 def normal_law(model, x):
     mean, sd = NORMALS[model.story.title]
-    return {"mu": norm(x, sd), "v": norm(mean, abs(x) ** 0.5), "tau": norm(mean, abs(x) ** -0.5)}[
-        model.names[0]
-    ]
+    return {
+        "mu": norm(x, sd),
+        "v": norm(mean, np.float64(x) ** 0.5),
+        "tau": norm(mean, np.float64(x) ** -0.5),
+    }[model.names[0]]
 
 
 # By title: the mean and the standard deviation, where the model says that they are known.
@@ -152,11 +155,11 @@ def answers(t, yes_if_so, yes_if_not):
 DIRECT = {
     "No luck, or no rod?": (inflated, the_first),
     "Absent, or only unseen?": (inflated, the_first),
-    "Which buses have the faulty sensor?": (
+    "The buses with the faulty sensor": (
         lambda _, p, lam, x, y: mixed(p, poisson.pmf(x, lam * y), x == 0),
         the_first,
     ),
-    "How many genes respond?": (
+    "The genes that respond": (
         lambda model, p, a, x: mixed(
             p, norm.pdf(x, a) if "mu" in model.names else norm.pdf(x, 0, a**0.5), norm.pdf(x)
         ),

@@ -68,6 +68,29 @@ def test_a_wrong_draw_costs_once_and_does_not_excuse_a_wrong_loop(problem):
     assert not passes(problem, run, typed_in(problem, **broken, **{run: ("path[-1]", "path[0]")}))
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    "key, name, old, new",
+    [
+        (
+            "sem-truncated-no-zeros",
+            "sem_draw",
+            "negative_binomial(len(counts), seen)",
+            "poisson(len(counts) * (1 / seen - 1))",
+        ),
+        (
+            "sem-truncated-no-zeros-geometric",
+            "sem_draw",
+            "binomial(len(counts),",
+            "binomial(len(counts) + 1,",
+        ),
+        ("sem-grouped-or-more-geometric", "sem_draw", "3, 300", "3, 11"),
+    ],
+)
+def test_draws_that_are_nearly_right_fail(key, name, old, new):
+    assert not passes(PROBLEMS[key], name, typed_in(PROBLEMS[key], **{name: (old, new)}))
+
+
 @pytest.mark.parametrize("problem", on("bic", quick=["bic-detection-inside"]))
 def test_other_optimisers_find_the_maxima(problem):
     def top(method, loglik, model, data):

@@ -26,9 +26,7 @@ def direct_maximum(model, data):
     bounds = [parameter.bounds for parameter in model.parameters]
     with np.errstate(all="ignore"):
         start = min(product(*(np.linspace(*own, 9)[1:-1] for own in bounds)), key=lack)
-        fit = optimize.minimize(
-            lack, start, method="Powell", bounds=None, options={"xtol": 1e-7, "ftol": 1e-12}
-        )
+        fit = optimize.minimize(lack, start, method="Nelder-Mead", options={"xatol": 1e-7, "fatol": 1e-10})
     return fit.x, -fit.fun
 
 

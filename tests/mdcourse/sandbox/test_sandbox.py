@@ -45,6 +45,7 @@ def test_files_environment_and_network_are_out_of_reach(tmp_path, monkeypatch):
             "read": f"open({str(tmp_path / 'gradebook.db')!r}).read()",
             "write": f"open({str(tmp_path / 'written')!r}, 'w').close()",
             "solutions": f"open({str(bundled('solutions') / LESSON / f'{LESSON}.ipynb')!r}).read()",
+            "bank": "__import__('mdcourse.bank.families.claims')",
             "network": f"socket.create_connection({server.getsockname()!r}, 5).close()",
             "environment": "os.environ['CANARY']",
         }

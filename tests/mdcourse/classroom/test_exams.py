@@ -1,0 +1,303 @@
+"""`mdcourse exam`, and its papers through grading, marking and export."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from datetime import datetime
+
+import nbformat
+import numpy as np
+import pytest
+
+from mdcourse.cells import grade_id, is_answer, is_written, without_markers
+from mdcourse.checking import CheckFailed
+from mdcourse.checking.encoding import encode
+from mdcourse.classroom.exams.record import Exam
+from mdcourse.release.compiling import run_cell
+from tests.mdcourse.classroom.classes import (
+    Marker,
+    as_bytes,
+    brief,
+    desk_of,
+    feedback_of,
+    grade,
+    hand_in,
+    mdcourse,
+    set_rules,
+)
+from tests.mdcourse.lessons import graded_cell
+from tests.mdcourse.lms import moodle_site
+
+pytestmark = pytest.mark.usefixtures("warm")
+EXAM, NAMES = "midterm", ["Ann Lee", "Bo Chen", "Cy Dunn"]
+ANN, BO, CY = IDS = [name.replace(" ", "_") for name in NAMES]
+SMALL = ["--topics", "em", "--families", "claims"]
+
+
+def roster(tmp, names=NAMES):
+    (tmp / "roster.csv").write_text("\n".join(["Name", *names]), "utf-8")
+    return ["--roster", tmp / "roster.csv"]
+
+
+def record(tmp):
+    return Exam.load(tmp / "class/solutions" / EXAM)
+
+
+def paper(tmp, student):
+    return nbformat.read(tmp / "class/exams" / EXAM / student / f"{EXAM}.ipynb", as_version=4)
+
+
+def worked(tmp, student, answers_of=None, words="An answer."):
+    """Their paper, with the right code for their own problems or for another's."""
+    notebook, solutions = paper(tmp, student), {}
+    for part in record(tmp).papers[answers_of or student].parts:
+        problem = nbformat.read(
+            tmp / "class/solutions" / EXAM / "problems" / f"{part.problem}.ipynb", as_version=4
+        )
+        solutions |= {grade_id(cell): without_markers(cell.source) for cell in problem.cells}
+    for cell in notebook.cells:
+        cell.source = (
+            solutions[grade_id(cell)] if is_answer(cell) else words if is_written(cell) else cell.source
+        )
+    return notebook
+
+
+def sit(tmp, **notebooks):
+    for student, notebook in notebooks.items():
+        hand_in(tmp / "in", student, notebook, f"{EXAM}.ipynb")
+    return grade(tmp, lesson=EXAM)[1]
+
+
+@pytest.fixture(scope="module")
+def _made(tmp_path_factory):
+    return tmp_path_factory.mktemp("exam")
+
+
+@pytest.fixture
+def exam(_made, warm, tmp_path):
+    """Three students, each with another problem, whose checks are made already."""
+    if not (_made / "class").exists():
+        assert mdcourse(_made, "exam", EXAM, *SMALL, *roster(_made)) == 0
+        sit(_made, **{student: paper(_made, student) for student in IDS})
+        shutil.rmtree(_made / "class/attempts")
+    shutil.copytree(_made / "class", tmp_path / "class")
+    return tmp_path
+
+
+def test_each_is_judged_on_their_own_problem_whatever_the_notebook_claims(exam):
+    relabelled, serials = worked(exam, ANN), {key: own.serial for key, own in record(exam).papers.items()}
+    for cell in relabelled.cells:
+        cell.source = cell.source.replace(serials[ANN], serials[CY]).replace("Ann Lee", "Cy Dunn")
+    rows = sit(exam, **{ANN: worked(exam, ANN), BO: worked(exam, ANN), CY: relabelled})
+    assert brief(rows)["Ann Lee"] == ("graded", "12")
+    for name in ("Bo Chen", "Cy Dunn"):
+        assert rows[name]["status"] == "needs review" and "was set for Ann Lee" in rows[name]["note"]
+        assert float(rows[name]["score"]) < 8 and "Ann" not in feedback_of(exam / "class", rows[name])
+
+
+def test_honest_slips_are_not_flagged(exam):
+    slip, formatted, bare = (worked(exam, student) for student in IDS)
+    graded_cell(slip, "em_e_step").source = re.sub(
+        "return n, .*", "return n, 1.0 * n", graded_cell(slip, "em_e_step").source
+    )
+    graded_cell(slip, "em_e_step_test").outputs = [
+        nbformat.v4.new_output(
+            "stream", text="✓ em_e_step: the form is right. The values are not checked here."
+        )
+    ]
+    for cell in (cell for cell in formatted.cells if cell.id == "em-data"):
+        cell.source = cell.source.replace(", ", ",\n    ").replace('"', "'").replace("]", ",]")
+    bare.cells = [cell for cell in bare.cells if cell.id != "em-data"]
+    rows = sit(exam, **{ANN: slip, BO: formatted, CY: bare})
+    assert list(brief(rows).values()) == [("graded", "9"), ("graded", "12"), ("needs review", "12")]
+    assert "lacks this student's data" in rows["Cy Dunn"]["note"]
+
+
+def test_one_who_was_set_no_paper_is_graded_on_the_one_that_they_hold(exam):
+    hand_in(exam / "in", "Zed Quill", worked(exam, BO), f"{EXAM}.ipynb")
+    grade(exam, lesson=EXAM)
+    mdcourse(exam, "identify", "Zed Quill", "separate")
+    row = grade(exam, lesson=EXAM)[1]["Zed Quill"]
+    assert (row["status"], row["score"]) == ("needs review", "12") and "that of Bo Chen" in row["note"]
+
+
+def test_a_paper_gives_nothing_away(exam):
+    notebook, secret = paper(exam, ANN), json.loads((exam / "class/class.json").read_text())["seed"]
+    nbformat.validate(notebook)
+    text, (part,) = json.dumps(notebook, ensure_ascii=False), record(exam).papers[ANN].parts
+    for sign in (
+        secret,
+        "seed",
+        "Hint",
+        "Example",
+        "<details",
+        "Worked",
+        "SOLUTION",
+        "bank",
+        "claims",
+        part.answer[:30],
+    ):
+        assert sign not in re.sub(r'loaded\(\\".*?"', "", text)
+    run_cell(graded_cell(notebook, "setup").source, namespace := {"__name__": "__main__"})
+    for exercise in namespace["check"].exercises.values():
+        (case,) = exercise.cases
+        assert not (exercise.steps or exercise.mistakes or case.steps or case.mistaken or case.parts)
+        assert "." not in json.dumps(encode(case.expect)) and np.size(sum(case.expect, ())) <= 2
+
+
+def verdicts(notebook, **answers):
+    namespace, said = {"__name__": "__main__"}, {}
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code" and grade_id(cell)):
+        if body := answers.get(grade_id(cell)):
+            cell.source = f"{cell.source.splitlines()[0]}\n    {body}"
+        try:
+            run_cell(cell.source, namespace)
+        except CheckFailed as failure:
+            said[failure.name] = str(failure)
+    return said
+
+
+def test_its_checks_see_the_form_and_not_the_value(exam):
+    assert not verdicts(worked(exam, ANN))
+    wrong = {
+        "em_loglik": "return 1",
+        "em_complete": "return n",
+        "em_e_step": "return 3, 4",
+        "em_m_step": "return T",
+    }
+    assert not verdicts(worked(exam, ANN), **wrong, em_figure="ax.plot([1]); ax.set(xlabel='a', ylabel='b')")
+    misshapen = {"em_loglik": "return [1, 2]", "em_complete": "return np.log(n)", "em_e_step": "return 3"}
+    misshapen |= {
+        "em_m_step": "return 'T'",
+        "em_run": "return [1], [1]",
+        "em_quantity": "return np.nan",
+        "em_figure": "pass",
+    }
+    said = verdicts(worked(exam, ANN), **misshapen)
+    assert said.keys() == misshapen.keys() and not any("expected" in message for message in said.values())
+
+
+def test_the_outline_sets_the_points_and_a_problem_can_be_mended(exam):
+    sit(exam, **{ANN: worked(exam, ANN)})
+    outline = exam / "class/solutions" / EXAM / f"{EXAM}.ipynb"
+    outline.write_text(
+        outline.read_text("utf-8").replace("The E step (3 points)", "The E step (5 points)"), "utf-8"
+    )
+    assert [grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"][key] for key in ("score", "max_score")] == [
+        "14",
+        "17",
+    ]
+    problem = (
+        exam / "class/solutions" / EXAM / "problems" / f"{record(exam).papers[ANN].parts[0].problem}.ipynb"
+    )
+    problem.write_text(
+        problem.read_text("utf-8").replace("np.log(10)", "np.log(2)").replace("np.log(2) /", "np.log(3) /"),
+        "utf-8",
+    )
+    assert grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"]["score"] == "13"
+
+
+def test_it_is_marked_and_exported_as_any_lesson(exam, sandbox):
+    site = moodle_site.Assignment(NAMES)
+    for name, student in zip(NAMES[:2], IDS):
+        site.submit(
+            name, {"x.ipynb": as_bytes(worked(exam, student, words="It is too low."))}, datetime(2026, 3, 1)
+        )
+    grade(exam, lesson=EXAM, source=site.download(exam / "in.zip"))
+    marker = Marker(desk := desk_of(exam, sandbox), lesson=EXAM)
+    for student, points in [(ANN, "3"), (BO, "0")]:
+        own = record(exam).papers[student].parts[0].answer
+        assert marker.at("em_conclusion", student).view["students"] == [student]
+        assert (
+            re.search(r"is about [\d.]+", own)[0] in marker.text and "This student's problem" in marker.text
+        )
+        assert not marker.do("score", points)
+    desk.catch_up()
+    sheet = site.worksheet(exam / "sheet.csv")
+    mdcourse(exam, "export", EXAM, sheet)
+    site.upload_worksheet(exam / "class/upload" / EXAM / sheet.name)
+    assert site.grades == {"Ann Lee": 100, "Bo Chen": 80}
+
+
+def test_a_standing_group_does_not_share_a_paper_and_no_handout_holds_one(exam):
+    set_rules(exam, f"lessons:\n  {EXAM}:\n  05_em:\ngroups:\n  - students: [{ANN}, {BO}]\n")
+    assert brief(sit(exam, **{ANN: worked(exam, ANN)}))["Bo Chen"] == ("missing", "")
+    assert mdcourse(exam, "handout", exam / "out") == mdcourse(exam, "build") == 0
+    assert [path.stem for path in exam.glob("out/*/*.ipynb")] == ["05_em"] and not any(
+        exam.glob(f"class/course/{EXAM}")
+    )
+
+
+def test_a_second_run_adds_newcomers_and_changes_nothing(exam, capsys):
+    before, path = record(exam).papers, exam / "class/exams" / EXAM / ANN / f"{EXAM}.ipynb"
+    path.write_text("work in progress")
+    (lost := path.parents[1] / BO / path.name).rename(exam / "lost")
+    assert mdcourse(exam, "exam", "Midterm", *roster(exam, ["<b>$Di</b> *Ford*", *NAMES])) == 0
+    assert "4 papers on em, of which 1 is new" in capsys.readouterr().out
+    assert all(record(exam).papers[key] == before[key] for key in IDS)
+    assert path.read_text() == "work in progress" and lost.read_bytes() == (exam / "lost").read_bytes()
+    (cover,) = (own.cover for key, own in record(exam).papers.items() if key not in IDS)
+    assert not re.search(r"<b>|\$Di|\*Ford", cover) and "<b>" not in (
+        exam / "class/solutions" / EXAM / "key.html"
+    ).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ([EXAM, "--topics", "sem"], "made with other options"),
+        (["05_em"], "is a lesson"),
+        (["../x"], "cannot name an exam"),
+        (["final", "--families", "clams"], "no family 'clams'"),
+        (["final", "--families", "claims", "--level", "3"], "no problem of level 3 on em"),
+        (["final", "--families", "sources", "--level", "1", "--topics", "bic"], "needs a model with a rival"),
+    ],
+)
+def test_what_cannot_be_made_is_refused_with_its_cause(exam, capsys, words, cause):
+    assert mdcourse(exam, "exam", *words) == 1 and cause in capsys.readouterr().err
+    assert [path.name for path in exam.glob("class/solutions/*")] == [EXAM]
+
+
+def test_it_needs_a_roster_and_will_not_mix_with_old_papers(exam, tmp_path_factory, capsys):
+    assert (
+        mdcourse(tmp_path_factory.mktemp("empty"), "exam", EXAM) == 1
+        and "--roster" in capsys.readouterr().err
+    )
+    shutil.rmtree(exam / "class/solutions" / EXAM)
+    assert mdcourse(exam, "exam", EXAM) == 1 and "papers of an earlier exam" in capsys.readouterr().err
+
+
+def test_a_private_family_is_proved_and_then_set(tmp_path, capsys):
+    assert mdcourse(tmp_path, "new", "mine", "--family") == 0
+    sound = (path := tmp_path / "class/families/mine.py").read_text("utf-8")
+    words = ["exam", EXAM, "--families", "mine", "--topics", "em", *roster(tmp_path)]
+    for old, new, cause in [
+        ("positive * theta /", "theta /", "in the model pools: `loglik`, `expect`"),
+        ("rng.randint(", "rng.randnt(", "at line 15: AttributeError"),
+        ("MODELS =", "MODEL =", "must set MODELS"),
+        ('** positive)", "")', '** negative)", "")', "which is not in the solution"),
+    ]:
+        path.write_text(sound.replace(old, new), "utf-8")
+        assert mdcourse(tmp_path, *words) == 1 and cause in capsys.readouterr().err
+        assert not any(tmp_path.glob("class/*/**/*.ipynb"))
+    path.write_text(sound, "utf-8")
+    assert mdcourse(tmp_path, *words) == 0 and "public bank" not in capsys.readouterr().out
+    path.unlink()
+    assert brief(sit(tmp_path, **{ANN: worked(tmp_path, ANN)}))["Ann Lee"] == ("graded", "12")
+
+
+@pytest.mark.thorough
+def test_a_class_gets_even_shares_of_the_bank_on_every_topic_and_another_class_other_papers(tmp_path):
+    names, topics = [f"Sample {a}{b}" for a in "ABCDEFGH" for b in "aeiou"], ["em", "sem", "gibbs", "bic"]
+    for tmp in (tmp_path / "other", tmp_path):
+        tmp.mkdir(exist_ok=True)
+        assert mdcourse(tmp, "exam", EXAM, "--topics", *topics, *roster(tmp, names)) == 0
+    papers, others = record(tmp_path).papers, record(tmp_path / "other").papers
+    assert len({part.data for own in [*papers.values(), *others.values()] for part in own.parts}) == 320
+    assert all(len({part.problem.split("-")[1] for part in own.parts}) == 4 for own in papers.values())
+    assert max(Counter(own.parts[0].problem for own in papers.values()).values()) <= 3
+    rows = sit(tmp_path, **{key: worked(tmp_path, key) for key in list(papers)[:3]})
+    assert Counter(brief(rows).values()) == {("graded", "48"): 3, ("missing", ""): 37}
+    report = (tmp_path / "class/reports" / f"{EXAM}.html").read_text("utf-8")
+    assert "Scores by problem" in report and report.count("and <strong>the solution</strong>") == 3
