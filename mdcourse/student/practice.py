@@ -23,7 +23,7 @@ from mdcourse.storage import write_whole
 NUMBERING = PACKAGE / "bank/numbering.json"
 COVER = """# Practice on {problem.label}: problem {seed}
 
-Here is a model that no lesson has solved for you. Derive its steps on paper, program them, draw the figure, and say \
+Here is a model to work out for yourself. Derive its steps on paper, program them, draw the figure, and say \
 what you found. It is of level {problem.model.level}, of 3, and should take {minutes} minutes. \
 **You need** {problem.lessons}.
 

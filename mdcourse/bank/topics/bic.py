@@ -41,7 +41,7 @@ class BIC(Topic):
 
     @property
     def _claim(self) -> dict[str, float]:
-        return {parameter.name: parameter.usual for parameter in self.model.parameters}
+        return {parameter.name: parameter.span[0] for parameter in self.model.parameters}
 
     def opening(self) -> list[str]:
         names = [name for model in self._models.values() for name in model.names]
@@ -81,7 +81,7 @@ class BIC(Topic):
             rng,
             n,
             lambda data: all(has_one_peak(model, data) for model in self._models.values()),
-            self._claim if source == 0 else None,
+            [self._claim, {own.name: own.span[1] for own in self.model.parameters}, None][source],
         )
 
     def _toy(self, letter: str) -> str:
@@ -187,7 +187,7 @@ class BIC(Topic):
         step = Step(
             "weights = np.exp(bics - bics.max())  # each one's weight, beside the best\n"
             f'ax.bar({json.dumps(NAMES)}, weights / weights.sum(), color=ESTIMATE, label="probability")\n'
-            + 'ax.set(xlabel="candidate", ylabel="approximate posterior probability")',
+            + 'ax.set(xlabel="candidate", ylabel="posterior probability")',
             "BIC approximates the logarithm of a model's evidence, so the probabilities are in proportion to "
             r"$e^{\mathrm{BIC}}$. Subtracting the largest first changes nothing, and keeps the exponentials "
             "from underflowing.",

@@ -260,7 +260,8 @@ class Iterative(Topic):
             "quantity at each entry",
             f'ax.plot(values, color=ESTIMATE, linewidth=1, label="{self.label}")',
             step.code,
-            'ax.set(xlabel="iteration", ylabel="estimate")\nax.legend()',
+            'ax.set(xlabel="iteration", ylabel="estimate")\nax.legend(loc="lower center", bbox_to_anchor=(0.5, '
+            "1), ncols=3)",
         ]
         return Task(
             f"{self.name}_figure",

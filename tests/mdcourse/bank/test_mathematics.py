@@ -167,6 +167,6 @@ def test_the_bics_are_those_of_the_direct_maxima(problem):
         n = sum(arrays[:1] if model.story.unit == "weld" else arrays) + sum(
             own for own in data.values() if not np.ndim(own)
         )
-        claim = oracles.loglik(model, [parameter.usual for parameter in model.parameters], data)
+        claim = oracles.loglik(model, map(float, re.findall(r"= ([\d.]+)\$", problem.opening()[2])), data)
         fits = [direct_maximum(own, data)[1] - len(own.names) * np.log(n) / 2 for own in (model, model.rival)]
         assert problem.solved["bic_values"](**data) == pytest.approx([claim, *fits], abs=1e-3)
