@@ -1,5 +1,7 @@
 """The class report's section on work that is alike. It is slow to work out, so it is kept until the work changes."""
 
+import re
+
 from markupsafe import Markup
 
 from mdcourse.classroom.folder import ClassFolder
@@ -40,7 +42,7 @@ def alike_section(lesson: Lesson, rows: list[Standing], folder: ClassFolder) -> 
                 "other": "the solution" if match.other is None else names[match.other],
                 "reasons": match.reasons,
                 "parts": [
-                    (work.lesson.title(name), work.answers[name][:LONGEST], other.answers[name][:LONGEST])
+                    (work.lesson.title(name), _shown(work.answers[name]), _shown(other.answers[name]))
                     for name in match.parts[: MOST_PARTS * (place < MOST_SHOWN)]
                 ],
             }
@@ -50,6 +52,11 @@ def alike_section(lesson: Lesson, rows: list[Standing], folder: ClassFolder) -> 
         ]
         write_whole(path, TEMPLATES.get_template("alike.html").render(stamp=stamp, findings=findings))
     return Markup(path.read_text("utf-8"))
+
+
+def _shown(answer: str) -> str:
+    """Without the task's docstring, so that the two sides line up."""
+    return re.sub(r'(?s)(?<=:)\n +""".*?"""', "", answer[:LONGEST], count=1)
 
 
 def _wrong(row: Standing) -> frozenset[str]:
