@@ -19,6 +19,7 @@ def symbolic(code: str, as_typed: bool = False) -> Any:
 def tex(code: str) -> str:
     names = {sympy.Symbol("lam"): r"\lambda"}
     shown = sympy.latex(symbolic(code, as_typed=True), order="none", ln_notation=True, symbol_names=names)
+    shown = re.sub(r"(\d+) \\cdot 2}", lambda found: f"{2 * int(found[1])}}}", shown)
     shown = re.sub(r"(?<![\d.])1 (\\cdot )?(?=\\frac)|^0 \\mu ", "", shown)
     return re.sub(r"\\ln\{\\left\((\\?\w+|x_\{i\}) ?\\right\)\}", r"\\ln \1", shown)
 

@@ -18,8 +18,8 @@ CARDS = merged(
         title="A question that nobody would answer",
         setting="To ask athletes about doping, a survey has each one draw a card in secret from a pack of ten, "
         "and put it back. In the morning, two cards said “say yes”, one said “say no”, and the rest “tell the "
-        "truth”. In the afternoon, for other athletes, four said “say yes” and one “say no”. So no answer "
-        "gives anyone away.",
+        "truth”. In the afternoon, other athletes used a pack in which four cards said “say yes”, one “say "
+        "no”, and five “tell the truth”. So no answer gives anyone away.",
         data={
             "n_yes_am": "the number who said yes in the morning",
             "n_no_am": "the number who said no in the morning",

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mdcourse.bank import Story
-from mdcourse.bank.laws.waiting import EXCESS, PARETO, Design, Record, by_rate, by_scale
+from mdcourse.bank.laws.records import EXCESS, PARETO, Record
+from mdcourse.bank.laws.waiting import Design, by_rate, by_scale
 
 CAPPED = Design(
     Story(
@@ -14,7 +15,7 @@ CAPPED = Design(
         data={"losses": "each loss of up to 3", "n_capped": "the number of losses above 3"},
         unit="loss",
         size="len(losses) + n_capped",
-        target="the amount that one loss in ten exceeds",
+        target="the amount that one loss in ten exceeds (in tens of thousands of euros)",
         shortcut="writes 3 for each capped loss, and takes the 90th percentile",
         guess=lambda losses, n_capped: np.quantile([*losses, *[3] * n_capped], 0.9),
         errs="low",

@@ -90,15 +90,18 @@ class Design(NamedTuple):
         power = "" if law.is_shifted else "# * "
         edges = self._between(f"{power}stats.norm.pdf(#)")
         shown = self._between(rf"{power[:1]}\,\varphi(#)")
+        # An open upper end leaves only a negative term.
+        sign, shown = ("+", shown[1:]) if shown[0] == "-" else ("-", shown)
         mean, formula = (
             (
                 "mean - sd * edges / chance",
-                rf"\mathrm E[X \mid \text{{unread}}] = m - \sigma\,\frac{{{shown}}}{{{mass}}}",
+                rf"\mathrm E[X \mid \text{{unread}}] = m {sign} \sigma\,\frac{{{shown}}}{{{mass}}}",
             )
             if law.is_shifted
             else (
                 "sd**2 * (1 - edges / chance)",
-                rf"\mathrm E[(X - m)^2 \mid \text{{unread}}] = \sigma^2\left(1 - \frac{{{shown}}}{{{mass}}}\right)",
+                rf"\mathrm E[(X - m)^2 \mid \text{{unread}}] = \sigma^2\left(1 {sign} "
+                rf"\frac{{{shown}}}{{{mass}}}\right)",
             )
         )
         expect = Step(
@@ -146,8 +149,8 @@ class Design(NamedTuple):
 LEAD = Design(
     Story(
         title="Below the limit of detection",
-        setting="A town tests the tap water of a sample of its homes for lead, on a logarithmic scale. The "
-        "laboratory cannot measure a level below 2, and reports only “not detected”.",
+        setting="A town tests the tap water of a sample of its homes for lead. Every level here is already a "
+        "logarithm. The laboratory cannot measure a level below 2, and reports only “not detected”.",
         data={
             "readings": "each level that was measured",
             "n_below": "the number of homes where none was detected",

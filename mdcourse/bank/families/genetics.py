@@ -3,7 +3,11 @@
 from mdcourse.bank import Share, Step, Story
 from mdcourse.bank.laws.cells import Cell, merged
 
-AFFECTED, CARRIER, CLEAR = Cell("affected", 1, 2, 0), Cell("carriers", 2, 1, 1), Cell("free of it", 1, 0, 2)
+AFFECTED, CARRIER, CLEAR = (
+    Cell("affected", 1, 2, 0),
+    Cell("carriers", 2, 1, 1),
+    Cell("free of recessive copies", 1, 0, 2),
+)
 GENES = {
     "A": "the number of copies of the gene that are of the recessive kind",
     "B": "the number that are not",
@@ -127,8 +131,8 @@ ENZYME = merged(
         "works out the carriers from that",
         guess=lambda *counts: _carriers(counts[0] + counts[2], sum(counts)),
         errs="low",
-        flaw="Among men, the share who lack the enzyme is indeed the share of recessive copies. But a woman "
-        "needs two recessive copies to lack the enzyme, which is much rarer.",
+        flaw="Among men, the share who lack the enzyme does estimate $\\theta$, but among women it estimates "
+        "only $\\theta^2$.",
         assumption="The men and the women are taken to come from one population, with mating at random. "
         "Marriage between cousins would mean fewer carriers.",
     ),

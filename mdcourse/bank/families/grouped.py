@@ -145,8 +145,8 @@ PLATES = Design(
         guess=lambda counts, n_few: counts.mean(),
         errs="high",
         flaw="The plates that it leaves out are exactly those with the fewest colonies.",
-        assumption="The low counts are taken to follow the same law as the rest. Wholly sterile batches would "
-        "not show.",
+        assumption="The low counts are taken to follow the same law as the rest. Plates from sterile batches "
+        "would pass for ordinary low counts, and pull the estimate down.",
     ),
     "numbers of colonies",
     "n_few",
@@ -175,7 +175,7 @@ LEAVES = Design(
         given="The choice of leaves to count is taken as given.",
         size="len(counts) + n_some",
         target="the mean number of mites on a leaf",
-        shortcut="averages the exact numbers",
+        shortcut="averages `counts`, with the zeros that were noted as “none”",
         guess=lambda counts, n_some: counts.mean(),
         errs="low",
         flaw="Every clean leaf gives an exact number, and most infested leaves do not, so zeros are over-represented.",

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from mdcourse.bank import Story
-from mdcourse.bank.laws.waiting import PLAIN, WEAR, Design, Record, by_rate, by_scale
+from mdcourse.bank.laws.records import PLAIN, WEAR, Record
+from mdcourse.bank.laws.waiting import Design, by_rate, by_scale
 
 
 def _one_visit(rng: np.random.RandomState, onsets: np.ndarray) -> tuple[Any, ...]:
@@ -26,12 +27,12 @@ ANTIBODIES = Design(
         unit="child",
         given="The children's ages are taken as given.",
         size="len(positive) + len(negative)",
-        target="the median age at infection",
+        target="the median age at infection (in years)",
         shortcut="takes the median age of the children who had antibodies",
         guess=lambda positive, negative: np.median(positive),
         errs="high",
-        flaw="Each of those children was infected before the test, often years before, and it is the older "
-        "children who have had time to be.",
+        flaw="Each of those children was infected before the test, often years before, and older children are "
+        "more likely to test positive.",
         assumption="Children born in different years are taken to have run the same risk, which one epidemic "
         "year would upset.",
     ),
@@ -54,8 +55,8 @@ WELDS = Design(
     Story(
         title="When did the weld crack?",
         setting="The welds of a pipeline are inspected every few years, each on a timetable of its own that "
-        "was fixed in advance. By now every weld in the sample has been found cracked. A crack makes no sound, "
-        "so we know only that it opened between two inspections.",
+        "was fixed in advance. A sample of them was chosen when new, and each was followed until it was found "
+        "cracked. A crack makes no sound, so we know only that it opened between two inspections.",
         data={
             "lower": "each weld's age, in years, when it was last known to be sound (0 if that was when it was new)",
             "upper": "the same weld's age when it was found cracked",
@@ -63,7 +64,7 @@ WELDS = Design(
         unit="weld",
         given="The timetables are taken as given.",
         size="len(lower)",
-        target="the median age at which a weld cracks",
+        target="the median age at which a weld cracks (in years)",
         shortcut="dates each crack to the day it was found, and takes the median",
         guess=lambda lower, upper: np.median(upper),
         errs="high",

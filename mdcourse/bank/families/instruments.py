@@ -84,7 +84,7 @@ JARS = Story(
     flaw="The readings vary more than the jars do, since they have the balances' errors in them, so more reach "
     "the tail.",
     assumption="Both balances are taken to have no bias, and exactly the errors stated. One that reads heavy "
-    "would pass for overfilling.",
+    "would be put down to the jars, and inflate the estimate.",
 )
 
 
@@ -138,8 +138,8 @@ def _paired(first: str, second: str) -> tuple[Step, Step]:
         return alone + stats.norm.logpdf(second, centre, np.sqrt(spread + {second})).sum()""",
         "The two readings share a true value, so they are not independent. Write $p(y_1, y_2) = "
         rf"p(y_1)\,p(y_2 \mid y_1)$. The first is normal with mean $m$ and variance $\sigma^2 + {first}$. "
-        "Given it, the true value has some mean $m_1$ and variance $c_1$, and the second is normal with mean "
-        f"$m_1$ and variance $c_1 + {second}$.",
+        rf"Given it, the true value has variance $c_1 = 1/(1/\sigma^2 + 1/{first})$ and mean $m_1 = c_1 "
+        rf"(m/\sigma^2 + y_1/{first})$, so the second is normal with mean $m_1$ and variance $c_1 + {second}$.",
         "A pair of readings is bivariate normal. Their covariance is the variance of the true value that they share.",
         [
             (

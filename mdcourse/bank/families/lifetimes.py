@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from mdcourse.bank import Story
-from mdcourse.bank.laws.waiting import PLAIN, WEAR, Design, Record, by_rate, by_scale
+from mdcourse.bank.laws.records import PLAIN, WEAR, Record
+from mdcourse.bank.laws.waiting import Design, by_rate, by_scale
 
 TIMED = Record("timed", "the exact times", "times", "times")
 
@@ -26,8 +27,8 @@ SEALS = Design(
         guess=lambda times, n_early: np.median(times),
         errs="high",
         flaw="It leaves out the seals that failed before the age of 3, and those are exactly the shortest lives.",
-        assumption="No failure was timed before the age of 3, so the shape of the law there is assumed: a "
-        "batch that failed at once would not show.",
+        assumption="No failure was timed before the age of 3, so the shape of the law there is assumed: seals "
+        "that failed at once cannot be told from those that lasted nearly three years.",
     ),
     "lifetimes",
     [TIMED, Record("early", "the early failures", upper="3", count="n_early")],
@@ -42,8 +43,8 @@ TAGS = Design(
         "were still sending.",
         data={
             "times": "how many months each tag lasted, if it was heard to stop",
-            "n_early": "the number of tags that were silent after 1 month",
-            "n_late": "the number still sending after 4 months",
+            "n_early": "the number of tags that were already silent at 1 month",
+            "n_late": "the number still sending at 4 months",
         },
         unit="tag",
         size="len(times) + n_early + n_late",

@@ -118,9 +118,10 @@ SALMON = Model(
     level=1,
     story=Story(
         title="Wild, or escaped?",
-        setting="Salmon have escaped from a farm, and mixed with the wild ones. An index measured on one scale "
-        "helps to tell them apart. It is normal with standard deviation 1 in both kinds, and its mean is 0 in "
-        "wild fish and 1.5 in farmed ones. Anglers have sent in a scale from each fish that they caught.",
+        setting="Salmon have escaped from a farm, and mixed with the wild ones. A chemical index, measured "
+        "from a fish's scales, helps to tell them apart. It is normal with standard deviation 1 in both kinds, "
+        "and its mean is 0 in wild fish and 1.5 in farmed ones. Anglers have sent in a scale from each fish "
+        "that they caught.",
         data={"index": "each fish's index"},
         unit="fish",
         size="len(index)",

@@ -47,8 +47,8 @@ STAR = Model(
         shortcut="subtracts the sky's mean from each count, writes 0 where that is negative, and averages",
         guess=lambda counts, background: np.mean((counts - background).clip(0)),
         errs="high",
-        flaw="The negative differences are the chance falls that balance the chance rises, and it removes only "
-        "the falls.",
+        flaw="Chance pushes the differences both up and down, and replacing the negative ones by 0 can only "
+        "raise the average.",
         assumption="The star is taken to shine steadily, and the sky's means to be known exactly. If they are "
         "all a little low, the star gets the difference.",
     ),
@@ -118,7 +118,7 @@ NESTS = Model(
         "plot.",
         data={
             "counts": "the number of nests found in each plot",
-            "chances": "the chance of finding a nest in the same plot",
+            "chances": "the chance that any given nest in that plot is found",
         },
         unit="plot",
         size="len(counts)",

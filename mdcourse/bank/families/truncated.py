@@ -156,8 +156,8 @@ LITTERS = Design(
     Story(
         title="The litters that the vet never met",
         setting="When two dogs both carry a certain gene, each pup may be born deaf. Nobody knows that the "
-        "parents are carriers until one is. So a clinic's records of such litters, all with four pups, hold "
-        "only those with at least one deaf pup.",
+        "parents are carriers until they have a deaf pup. So a clinic's records of such litters, all with four "
+        "pups, hold only those with at least one deaf pup.",
         data={"counts": "the number of deaf pups in each recorded litter"},
         unit="recorded litter",
         given=GIVEN,

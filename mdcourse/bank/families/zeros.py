@@ -6,9 +6,8 @@ import numpy as np
 
 from mdcourse.bank import Model, Rate, Story
 from mdcourse.bank.laws.counts import Law, geometric, out_of_four, poisson
-from mdcourse.bank.laws.labels import LABELS, THE_SHARE, Labelled, share
+from mdcourse.bank.laws.labels import LABELS, NOTHING, THE_SHARE, Labelled, share
 
-NOTHING = "(counts == 0)"
 ACTIVE = share((0.5, 0.7), 0.15, (3, 2))
 
 
@@ -54,8 +53,8 @@ ANGLERS = Story(
     guess=lambda counts: np.mean(counts > 0),
     errs="low",
     flaw="Some groups fished and caught nothing, and it counts them with those that never tried.",
-    assumption="The unlucky are told from the idle only by the shape of the law at 0, and skill that varies "
-    "more than the law allows would make more of them unlucky.",
+    assumption="The law alone decides how many of the zeros come from groups that fished. If skill varies more "
+    "than it allows, the estimate tends to be too low.",
 )
 
 PONDS = Story(
@@ -70,7 +69,8 @@ PONDS = Story(
     guess=lambda counts: np.mean(counts > 0),
     errs="low",
     flaw="It counts as empty every pond whose newts were missed four times.",
-    assumption="Newts are taken to be equally easy to see in every pond. If they are not, even more ponds have them.",
+    assumption="Newts are taken to be equally easy to see in every pond. If they are not, the estimate tends "
+    "to be too low.",
 )
 
 TRAPS = Story(

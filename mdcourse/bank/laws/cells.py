@@ -35,9 +35,7 @@ def _chance(cells: tuple[Cell, ...]) -> str:
 
 
 def _shown(cells: tuple[Cell, ...]) -> str:
-    return " + ".join(
-        tex(cell.chance.replace("(1 - theta)", "R")).replace("R", r"(1 - \theta)") for cell in cells
-    )
+    return tex(_chance(cells))
 
 
 def _totals(classes: Sample) -> str:
@@ -127,7 +125,10 @@ def merged(
         ),
         draw=joined(
             *drawn,
-            Step(_totals(classes), "So a class splits by one binomial draw, which serves both $A$ and $B$."),
+            Step(
+                _totals(classes),
+                "So a class splits by one binomial draw. Count both totals from that same draw.",
+            ),
         ),
         level=1,
         **rest,

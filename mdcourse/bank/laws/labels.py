@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from mdcourse.bank.model import Step, as_fields
 from mdcourse.bank.parameters import Share
 
+NOTHING = "(counts == 0)"
 LABELS = (
     r"The labels are tosses of a coin with probability $p$, and contribute $Z \ln p + (n - Z)\ln(1 - p)$."
 )
@@ -36,8 +37,15 @@ class Labelled(NamedTuple):
         totals += ["z.sum()" if term == "1" else f"z @ {term}" for term in self.sums.values()]
         returns = f"return {', '.join(totals)}"
         ones, zeros = rf"{self.share}\, f_1(x_i)", rf"{rest}\, f_0(x_i)"
+        laws, ways = (
+            "Write $f_1$ and $f_0$ for the laws of a value under each label.",
+            "A value can come about in two ways.",
+        )
+        if self.if_zero == NOTHING:
+            laws += " Here $f_0$ is 1 at zero, and 0 elsewhere."
+            ways = "A positive count can come about in only one way, but a zero in two."
         bayes = (
-            "Write $f_1$ and $f_0$ for the laws of a value under each label. By Bayes' rule,\n\n"
+            f"{laws} By Bayes' rule,\n\n"
             rf"$$t_i = P(z_i = 1 \mid x_i) = \frac{{{ones}}}{{{ones} + {zeros}}}.$$"
             "\n\n"
         )
@@ -46,9 +54,9 @@ class Labelled(NamedTuple):
         return as_fields(
             Step(
                 f"{head}return np.log(one + zero).sum()",
-                "Write $f_1$ and $f_0$ for the laws of a value under each label, and sum over the label:\n\n"
+                f"{laws} Sum over the label:\n\n"
                 rf"$$\ell = \sum_i \ln\big({ones} + {zeros}\big).$$",
-                "Each value can come about in two ways. Add their probabilities before you take the logarithm.",
+                f"{ways} Add their probabilities before you take the logarithm.",
                 [
                     (
                         "You keep only the likelier label. Add the two ways up.",

@@ -86,9 +86,10 @@ class SEM(Iterative):
     def sitting(self, rng: np.random.RandomState) -> Sitting:
         data, best = telling_sample(self.model, rng)
         answer = (
-            f"The chain wanders about the maximum of the likelihood, {self.at(best)}. So {self.story.target} "
-            f"is about {self.model.run['quantity'](*best):.3g}. {self.on_the_shortcut(data)} The chain's "
-            "standard deviation is no standard error. It comes only from drawing the hidden data: with "
-            "nothing hidden it would be 0, though the estimate would still have a sampling error."
+            f"The chain wanders about the maximum of the likelihood, {self.at(best)}. After the burn-in, its "
+            f"values of {self.story.target} average about {self.model.run['quantity'](*best):.3g}. "
+            f"{self.on_the_shortcut(data)} The chain's standard deviation is no standard error. It comes only "
+            "from drawing the hidden data: with nothing hidden it would be 0, though the estimate would still "
+            "have a sampling error."
         )
         return Sitting(self.own_data(data), answer)

@@ -120,8 +120,8 @@ class Topic:
             title,
             points,
             rf"Return the observed-data log-likelihood $\ell${under}. Each {self.story.unit} adds one term to "
-            "it: the logarithm of the probability, or the density, of its own record. Keep every constant in "
-            f"those terms, but use no multinomial coefficient. {self.story.given}".strip(),
+            "it: the logarithm of the probability, or the density, of its own record. Return just the sum of "
+            f"those terms, with every constant that is in them. {self.story.given}".strip(),
             "Do not think of the hidden data yet. Take each kind of record in turn, and ask how likely it was.",
             model.loglik,
             "The observed-data log-likelihood, as one number.",

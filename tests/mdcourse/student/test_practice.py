@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from mdcourse import cli
+from mdcourse import arguments, cli
 from mdcourse.bank.problems import bundled_families, problems_on
 from mdcourse.bank.samples import stream
 from mdcourse.bank.topics import TOPICS
@@ -31,7 +31,7 @@ def practise(folder, *words, topic="em"):
     "topic", ["em", "bic", *(pytest.param(own, marks=pytest.mark.thorough) for own in ("sem", "gibbs"))]
 )
 def test_a_seed_gives_the_problem_and_the_data_that_it_always_has(topic):
-    assert tuple(TOPICS) == cli.TOPICS
+    assert tuple(TOPICS) == arguments.TOPICS
     problems = numbered(topic)
     assert {own.key for own in problems} == {own.key for own in problems_on(topic, bundled_families())}
     for seed, stored in SEEDS[topic].items():
