@@ -98,10 +98,18 @@ def _parser() -> argparse.ArgumentParser:
         help=f"one problem on each, of {', '.join(TOPICS)}; default: em gibbs",
     )
     exam.add_argument(
-        "--families", nargs="+", default=[], metavar="FAMILY", help="default: all, with the class's own"
+        "--families", nargs="+", default=[], metavar="FAMILY", help="default: all the public ones"
     )
     exam.add_argument("--level", type=int, choices=[1, 2, 3], default=0, help="3 is the hardest; default: 2")
     exam.add_argument("--roster", type=Path, metavar="FILE", help="the class list, if the class lacks it")
+    exam.add_argument(
+        "--paper",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("STUDENT", "NUMBER"),
+        help="grade that student on that paper, if they were given it by mistake",
+    )
 
     build = commands.add_parser(
         "build", parents=[in_class], help="make course/ from solutions/, in a class folder or a checkout"

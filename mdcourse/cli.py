@@ -90,7 +90,8 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
         raise CourseError(
             "A class folder cannot be used on Windows itself. Install WSL 2, and run this command inside it."
         )
-    from mdcourse.catalogue import lesson_called, with_class
+    from mdcourse.catalogue import find_lesson, lesson_called, with_class
+    from mdcourse.classroom.exams.record import Exam, is_exam
     from mdcourse.classroom.folder import ClassFolder, default_folder
     from mdcourse.sandbox.client import Sandbox
 
@@ -103,6 +104,14 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
         folder.disk_errors_explained(),
         Sandbox(not arguments.no_sandbox, (folder.root, *filter(None, [source]))) as sandbox,
     ):
+        if (
+            "lesson" in arguments
+            and not find_lesson(arguments.lesson)
+            and is_exam(folder.root, arguments.lesson)
+        ):
+            raise CourseError(
+                f"The outline of {arguments.lesson} is missing. Restore it, or run mdcourse exam again for a fresh one."
+            )
         lesson = lesson_called(arguments.lesson) if "lesson" in arguments else ""
         if source:
             sandbox.warm_up()
@@ -113,11 +122,10 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
             return (writing.new_family if arguments.family else writing.new)(folder, arguments.name)
         if arguments.command == "exam":
             from mdcourse.classroom.exams.making import make_exam
-            from mdcourse.classroom.exams.record import Exam
 
             topics = [topic for topic in TOPICS if topic in arguments.topics]
             asked = Exam(topics, sorted(set(arguments.families)), arguments.level)
-            return make_exam(folder, sandbox, arguments.name, asked, arguments.roster)
+            return make_exam(folder, sandbox, arguments.name, asked, arguments.roster, arguments.paper)
         if arguments.command == "build":
             return writing.build(folder, sandbox)
         if arguments.command == "handout":

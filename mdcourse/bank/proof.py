@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mdcourse.bank.model import MINUTES, Model
+from mdcourse.bank.form import require_form
+from mdcourse.bank.model import Model
 from mdcourse.bank.notation import symbolic
 from mdcourse.bank.samples import Data, maximum, sample, some_values, stream, telling_sample
 from mdcourse.errors import CourseError
@@ -10,41 +11,14 @@ from mdcourse.errors import CourseError
 NUDGE, N_DRAWS, LARGE = 1e-6, 2000, 4000
 # Each is passed by chance less than once in a million times.
 MOST_ERRORS, MOST_DEVIANCE = 6, 30
-# A problem's own code uses these.
-TAKEN = {
-    "a",
-    "b",
-    "n",
-    "n_iter",
-    "path",
-    "totals",
-    "entry",
-    "values",
-    "rng",
-    "price",
-    "claimed",
-    "np",
-    "sp",
-    "check",
-}
 
 
 def prove(model: Model) -> None:
-    names = [*model.names, *model.story.data]
-    if odd := [name for name in names if name in TAKEN or names.count(name) > 1 or not name.isidentifier()]:
-        raise CourseError(
-            f"{odd[0]!r} cannot name a parameter or an argument of the data. Choose another name."
-        )
-    if model.level not in MINUTES:
-        raise CourseError(f"Its level must be one of {list(MINUTES)}.")
-    if len(model.totals) < 2 or model.rival and model.rival.story is not model.story:
-        raise CourseError("A model needs at least two totals, and its rival must have the same story.")
+    require_form(model)
     rng = stream(model.name, "proof")
     for _ in range(3):
         values, data = some_values(model, rng), sample(model, rng, 30)
         totals = model.run["expect"](**values, **data)
-        if np.shape(totals) != (len(model.totals),):
-            raise CourseError(f"`expect` must return the totals {', '.join(model.totals)}, as a tuple.")
         _same_slopes(model, values, data, dict(zip(model.totals, totals)))
         _same_means(model, values, data, np.array(totals))
     _same_law(model, rng)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # It loads `stats` when that is first used, which spares most commands half a second.
 from numpy.polynomial import Polynomial
-from scipy import stats
 
 from mdcourse.checking.exercise import Case, Exercise
 from mdcourse.checking.kinds.algorithm import Algorithm
@@ -51,7 +51,7 @@ def encode(value: Any) -> Any:
             return {"series": encode([value.index.tolist(), _column(value)])}
         case Polynomial():
             return {"polynomial": encode(value.coef.tolist())}
-    if isinstance(getattr(value, "dist", None), stats.rv_continuous | stats.rv_discrete):
+    if isinstance(getattr(value, "dist", None), scipy.stats.rv_continuous | scipy.stats.rv_discrete):
         return {"distribution": [value.dist.name, encode(list(value.args)), encode(value.kwds)]}
     if type(value) in CLASSES.values():
         return {type(value).__name__: {key: encode(item) for key, item in vars(value).items()}}
@@ -83,7 +83,7 @@ DECODERS: dict[str, Any] = {
     "frame": lambda own: pd.DataFrame({column[0]: _series(own[0], column) for column in own[1]}),
     "series": lambda own: _series(*own),
     "polynomial": Polynomial,
-    "distribution": lambda own: getattr(stats, own[0])(*own[1], **own[2]),
+    "distribution": lambda own: getattr(scipy.stats, own[0])(*own[1], **own[2]),
 }
 
 

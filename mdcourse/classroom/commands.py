@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mdcourse.classroom.attempts import keep_claims
 from mdcourse.classroom.decisions import Decisions
+from mdcourse.classroom.exams.papers import Papers
+from mdcourse.classroom.exams.record import is_exam
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.lessons import lesson_to_recognise, require_graded_lessons
 from mdcourse.classroom.lms.moodle import other_assignment
@@ -21,6 +23,7 @@ from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.download import Download, read_download
 from mdcourse.intake.roster import is_worksheet, read_sheet
+from mdcourse.intake.work import read_work
 from mdcourse.intake.wrong_week import refuse_wrong_week
 from mdcourse.sandbox.client import Sandbox
 
@@ -49,7 +52,11 @@ def grade(
     """Returns the exit status."""
     if source:
         folder.check_source(source)
-        refuse_wrong_week(download := read_download(source), source, lesson_to_recognise(lesson, folder))
+        known = lesson_to_recognise(lesson, folder)
+        papers = [Papers(known, folder).refuse_another_exam] if is_exam(folder.root, lesson) else []
+        refuse_wrong_week(
+            download := read_download(source), source, [partial(read_work, lesson=known), *papers]
+        )
     else:
         download = Download()
         require_graded(folder, lesson)

@@ -43,10 +43,6 @@ class Law(NamedTuple):
             "It is the law's own mean.",
         )
 
-    @property
-    def its_zero(self) -> Step:
-        return Step(f"return {self.zero}", f"It is $P(X = 0) = {tex(self.zero)}$.", "Put $k = 0$ in the law.")
-
 
 def poisson(span: tuple[float, float], start: float, prior: tuple[float, float]) -> Law:
     return Law(

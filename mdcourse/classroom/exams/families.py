@@ -6,16 +6,37 @@ import traceback
 from pathlib import Path
 
 from mdcourse.bank import Model
-from mdcourse.bank.problems import Families
+from mdcourse.bank.problems import Families, bundled_families
 from mdcourse.bank.proof import prove
+from mdcourse.bank.template import STORY
 from mdcourse.classroom.folder import FAMILIES, ClassFolder
 from mdcourse.errors import CourseError
 
 
-def own_families(folder: ClassFolder, wanted: list[str]) -> Families:
-    """Each is proved sound. If any are `wanted`, the rest are not read."""
-    paths = sorted(folder.root.glob(f"{FAMILIES}/[!._]*.py"))
-    return {path.stem: _models_in(path) for path in paths if not wanted or path.stem in wanted}
+def own_names(folder: ClassFolder) -> list[str]:
+    return sorted(path.stem for path in folder.root.glob(f"{FAMILIES}/[!._]*.py"))
+
+
+def families_for(folder: ClassFolder, wanted: list[str]) -> Families:
+    """The class's own are proved sound. One is set only by name, since it may be meant for a later exam."""
+    public, own = bundled_families(), own_names(folder)
+    if strangers := sorted({*wanted} - {*public, *own}):
+        raise CourseError(
+            f"There is no family {strangers[0]!r}. The families are {', '.join([*own, *public])}."
+        )
+    return {
+        name: _models_in(folder.root / FAMILIES / f"{name}.py") if name in own else public[name]
+        for name in wanted
+    } or public
+
+
+def secret_among(bank: Families, own: set[str]) -> set[str]:
+    """A family is not, if it still has the example's story."""
+    return {
+        name
+        for name in own & bank.keys()
+        if all(model.story.setting != STORY.setting for model in bank[name])
+    }
 
 
 def _models_in(path: Path) -> list[Model]:

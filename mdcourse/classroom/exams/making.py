@@ -1,17 +1,13 @@
 """`mdcourse exam`: a paper for each student on the roster, and the answer key."""
 
-import re
-from collections import Counter
 from pathlib import Path
 
 import nbformat
 
-from mdcourse.bank.problems import RULES, Families, bundled_families, notebook_of, problems_on
-from mdcourse.bank.samples import stream
-from mdcourse.bank.topics import Topic
 from mdcourse.catalogue import NAME, lesson_names, with_class
 from mdcourse.classroom.commands import opened
-from mdcourse.classroom.exams.families import own_families
+from mdcourse.classroom.exams.dealing import Dealer
+from mdcourse.classroom.exams.families import families_for, own_names, secret_among
 from mdcourse.classroom.exams.outline import outline_of
 from mdcourse.classroom.exams.problems import (
     Problem,
@@ -19,63 +15,103 @@ from mdcourse.classroom.exams.problems import (
     graded_problems,
     path_of,
     release_problem,
+    stored,
 )
-from mdcourse.classroom.exams.record import KEY, Exam, Paper, Part, is_exam
+from mdcourse.classroom.exams.record import KEY, Exam, is_exam
 from mdcourse.classroom.folder import EXAMS, ClassFolder
 from mdcourse.classroom.pages.key import key_page
 from mdcourse.classroom.people.enrolment import Roster, keep_roster
 from mdcourse.classroom.people.student import Student
 from mdcourse.classroom.summary import change_lines, command, say
+from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.roster import read_sheet
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import digest, write_whole
 
 USUAL_TOPICS, USUAL_LEVEL = ["em", "gibbs"], 2
-COVER = """# {name}
-
-**For {student}.** Paper {serial}. It is yours alone: it will be graded as an answer to these problems, and no others.
-
-{rules}
-
-**The checks here look only at the form of an answer**: whether it runs, and returns the right number of things. \
-A ✓ does not say that it is right, so test your work yourself. Each exercise earns all its points or none. \
-A check also runs the earlier functions that you call, so it can fail through their fault. The grading cannot. \
-Save the notebook, and hand it in with your data as they are.
-
-Run this cell first, with Shift+Enter."""
 
 
-def make_exam(folder: ClassFolder, sandbox: Sandbox, name: str, asked: Exam, sheet: Path | None) -> int:
-    """A second run sets papers for newcomers, and changes none."""
+def make_exam(
+    folder: ClassFolder, sandbox: Sandbox, name: str, asked: Exam, sheet: Path | None, swaps: list[list[str]]
+) -> int:
+    """A second run sets papers for newcomers, and changes none. Each of `swaps` is a student and a serial number."""
     name = next((own for own in lesson_names() if own.casefold() == name.casefold()), name)
-    home, roster = (
-        folder.root / "solutions" / name,
-        sheet and Roster(sheet.stat().st_mtime, name, read_sheet(sheet)),
-    )
+    roster = sheet and Roster(sheet.stat().st_mtime, name, read_sheet(sheet))
     _refuse_name(folder, name)
     with with_class(folder.root, name), opened(folder, sandbox) as (decisions, read_term):
-        exam = _settled(asked, Exam.load(home) if is_exam(folder.root, name) else None, name)
-        own = own_families(folder, exam.families)
-        dealer = Dealer(exam, bundled_families() | own, f"{decisions.seed} {name}")
+        exam = _settled(
+            asked, Exam.load(folder.root / "solutions" / name) if is_exam(folder.root, name) else None, name
+        )
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
         term = read_term()
-        if not (enrolled := [student for student in term.students if student.is_enrolled]):
-            raise CourseError(f"{folder.given} has no roster. Give the class list with --roster FILE.")
-        newcomers = [student for student in enrolled if student.id not in exam.papers]
-        for student in sorted(newcomers, key=lambda student: digest([dealer.secret, student.id])):
-            exam.papers[student.id] = dealer.deal(student, name)
-        for stem, (problem, text) in dealer.used.items():
-            if not (path := path_of(folder, name, stem)).exists():
-                write_whole(path, text)
-                if problem.family in own:
-                    _require_sound(folder, name, stem)
+        exam.swaps |= dict(_swap(exam, term, *words) for words in swaps)
+        newcomers, remarks = _newcomers(exam, name, term), []
+        if newcomers or {*exam.families} & {*own_names(folder)}:
+            remarks = _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
         _write_out(folder, name, exam)
         if term.lessons:
             term.update()
-    say([*change_lines(term), *_lines(folder, name, exam, len(newcomers), set(own))])
+    counts = (
+        f"{len(exam.papers)} papers on {', '.join(exam.topics)}, of which {len(newcomers)} "
+        f"{'is' if len(newcomers) == 1 else 'are'} new"
+    )
+    say(
+        [
+            *change_lines(term),
+            f"{name}: {counts}. They draw on {len(exam.problems)} problems of level {exam.level}.",
+            *remarks,
+            f"Give each student their own notebook, from {folder.given / EXAMS / name}/.",
+            f"The answer key, for you alone: {folder.given / 'solutions' / name / KEY}",
+            f"Afterwards: {command(folder, 'grade', name, 'DOWNLOAD')}",
+        ]
+    )
     return 0
+
+
+def _swap(exam: Exam, term: Term, student: str, serial: str) -> tuple[str, str]:
+    if serial not in (paper.serial for paper in exam.papers.values()):
+        raise CourseError(
+            f"No paper has the number {serial!r}. It is on the paper's first lines, and in the key."
+        )
+    return term.directory.find(student).id, serial
+
+
+def _newcomers(exam: Exam, name: str, term: Term) -> list[Student]:
+    """One who has handed it in has had a paper, if under another name."""
+    if not (enrolled := [student for student in term.students if student.is_enrolled]):
+        raise CourseError(f"{term.folder.given} has no roster. Give the class list with --roster FILE.")
+    served = {*exam.papers, *exam.swaps}
+    return [
+        own for own in enrolled if own.id not in served and not any(up.lesson == name for up in own.uploads)
+    ]
+
+
+def _deal(exam: Exam, name: str, folder: ClassFolder, newcomers: list[Student], secret: str) -> list[str]:
+    """Returns what the instructor should know."""
+    bank, own = families_for(folder, exam.families), set(own_names(folder))
+    dealer = Dealer(exam, bank, secret)
+    outdated = dealer.outdated(exam.problems, own)
+    for student in sorted(newcomers, key=lambda student: digest([secret, student.id])):
+        exam.papers[student.id] = dealer.deal(student, name)
+    for stem, (problem, text) in dealer.used.items():
+        if not (path := path_of(folder, name, stem)).exists():
+            write_whole(path, text)
+            if problem.family in own:
+                _require_sound(folder, name, stem)
+    public = {problem.family for problem, _ in dealer.used.values()} - secret_among(bank, own)
+    unused = sorted(own - {*exam.families})
+    remarks = {
+        "These families are public, so a student with no supervision could look them up: "
+        f"{', '.join(sorted(public))}.": public,
+        f"Your own families are set only if you name them with --families: {', '.join(unused)}.": unused
+        and not exam.families,
+        f"A family has changed, but the papers that were set keep {', '.join(outdated[:4])} as they were. Mend "
+        f"those in solutions/{name}/problems/. Or, if nobody has seen the exam, delete solutions/{name}/ and "
+        f"{EXAMS}/{name}/, and make it again.": outdated,
+    }
+    return [remark for remark, applies in remarks.items() if applies]
 
 
 def _refuse_name(folder: ClassFolder, name: str) -> None:
@@ -104,62 +140,6 @@ def _settled(asked: Exam, made: Exam | None, name: str) -> Exam:
     return made
 
 
-class Dealer:
-    """Gives out the problems of one level as evenly as it can, and no family twice in a paper if it can help it."""
-
-    def __init__(self, exam: Exam, bank: Families, secret: str) -> None:
-        if strangers := sorted(set(exam.families) - bank.keys()):
-            raise CourseError(f"There is no family {strangers[0]!r}. The families are {', '.join(bank)}.")
-        bank = {name: models for name, models in bank.items() if name in (exam.families or bank)}
-        self.secret, self.used = secret, dict[str, tuple[Topic, str]]()
-        self._pools = {
-            topic: [own for own in problems_on(topic, bank, secret) if own.model.level == exam.level]
-            for topic in exam.topics
-        }
-        if empty := [topic for topic, pool in self._pools.items() if not pool]:
-            raise CourseError(
-                f"Those families have no problem of level {exam.level} on {empty[0]}. Choose another --level, "
-                "or other topics or families."
-                + " A problem on bic needs a model with a rival."
-                * (empty[0] == "bic")
-            )
-        self._uses = Counter(
-            part.problem.rpartition("-")[0] for paper in exam.papers.values() for part in paper.parts
-        )
-        self._stems: dict[str, str] = {}
-
-    def deal(self, student: Student, exam: str) -> Paper:
-        serial, chosen, parts = digest([self.secret, student.id, "serial"])[:10], list[Topic](), []
-        for topic, pool in self._pools.items():
-            problem = min(
-                pool,
-                key=lambda own: (
-                    sum((own.family == other.family) + (own.story == other.story) for other in chosen),
-                    self._uses[own.key],
-                    digest([self.secret, student.id, own.key]),
-                ),
-            )
-            chosen.append(problem)
-            self._uses[problem.key] += 1
-            data, answer = problem.sitting(stream(self.secret, student.id, topic))
-            parts.append(Part(self._stem(problem), data.replace("\n", f" Paper {serial}.\n", 1), answer))
-        # A name is text, whatever signs it holds.
-        plain = re.sub(r"[^\w .,'’-]|_", lambda sign: f"&#{ord(sign[0])};", student.name.replace("$", "＄"))
-        return Paper(
-            student.name, serial, COVER.format(name=exam, student=plain, serial=serial, rules=RULES), parts
-        )
-
-    def _stem(self, problem: Topic) -> str:
-        """By its content too, so that a family that is edited later makes a problem of its own."""
-        if problem.key not in self._stems:
-            cover = f"# {problem.key}\n\n**For the instructor.** The data and the model answer here are a sample's."
-            cells = problem.cells(problem.sitting(stream(problem.key)), with_help=False)
-            text = nbformat.v4.writes(notebook_of(cover, cells))
-            self._stems[problem.key] = stem = f"{problem.key}-{digest(text)[:6]}"
-            self.used[stem] = problem, text
-        return self._stems[problem.key]
-
-
 def _require_sound(folder: ClassFolder, name: str, stem: str) -> None:
     """The bank's own problems are known to be."""
     try:
@@ -171,9 +151,8 @@ def _require_sound(folder: ClassFolder, name: str, stem: str) -> None:
 
 def _write_out(folder: ClassFolder, name: str, exam: Exam) -> None:
     home, outline = folder.root / "solutions" / name, folder.notebook("solutions", "", name)
-    stems = sorted({part.problem for paper in exam.papers.values() for part in paper.parts})
     problems: dict[str, Problem] = {
-        stem: release_problem(path_of(folder, name, stem), forms_only=True) for stem in stems
+        stem: release_problem(stored(folder, name, stem), forms_only=True) for stem in sorted(exam.problems)
     }
     exam.save(home)
     if not outline.exists():
@@ -187,19 +166,3 @@ def _write_out(folder: ClassFolder, name: str, exam: Exam) -> None:
             own = [problems[part.problem] for part in paper.parts]
             write_whole(path, nbformat.v4.writes(as_handed_out(paper, own, with_checks=True)))
     write_whole(home / KEY, key_page(name, exam, problems))
-
-
-def _lines(folder: ClassFolder, name: str, exam: Exam, n_new: int, private: set[str]) -> list[str]:
-    stems = {part.problem for paper in exam.papers.values() for part in paper.parts}
-    n_public = sum(not any(stem.partition("-")[2].startswith(f"{own}-") for own in private) for stem in stems)
-    return [
-        f"{name}: {len(exam.papers)} papers on {', '.join(exam.topics)}, of which {n_new} "
-        f"{'is' if n_new == 1 else 'are'} new. They draw on {len(stems)} problems of level {exam.level}.",
-        *[
-            f"{n_public} of those are from the public bank, where a student with no supervision could look them up."
-        ]
-        * bool(n_public),
-        f"Give each student their own notebook, from {folder.given / EXAMS / name}/.",
-        f"The answer key, for you alone: {folder.given / 'solutions' / name / KEY}",
-        f"Afterwards: {command(folder, 'grade', name, 'DOWNLOAD')}",
-    ]

@@ -13,6 +13,7 @@ from mdcourse.classroom.people.student import Student
 from mdcourse.errors import CourseError
 from mdcourse.intake.files import Unusable
 from mdcourse.intake.notebook import read_cells
+from mdcourse.intake.work import OtherLesson
 from mdcourse.lesson import Lesson
 
 SERIAL = re.compile(r"Paper([0-9a-f]{10})")
@@ -26,8 +27,16 @@ def _squeezed(text: str) -> str:
 class Papers:
     def __init__(self, outline: Lesson, folder: ClassFolder) -> None:
         self._outline, self._folder = outline, folder
-        self._papers = Exam.load(folder.root / "solutions" / outline.name).papers
-        self._by_serial = {paper.serial: paper for paper in self._papers.values()}
+        exam = Exam.load(folder.root / "solutions" / outline.name)
+        self._by_serial = {paper.serial: paper for paper in exam.papers.values()}
+        self._papers = exam.papers | {
+            student: self._by_serial[serial] for student, serial in exam.swaps.items()
+        }
+
+    def refuse_another_exam(self, content: bytes) -> None:
+        text = _squeezed("".join(cell.source for cell in read_cells(content)))
+        if SERIAL.search(text) and not self._named_in(text):
+            raise OtherLesson(f"is a paper of another exam than {self._outline.name}")
 
     def _text(self, stored_as: str) -> str:
         try:
@@ -79,11 +88,14 @@ class Papers:
         others = [other for other in self._named_in(text) if other != paper]
         if not (is_whole or others):
             others = [
-                own for own in self._papers.values() if own != paper and any(self._has_data_of(own, text))
+                own for own in self._by_serial.values() if own != paper and any(self._has_data_of(own, text))
             ]
         graded = "It was graded on this student's own problems"
         if others:
-            return [f"the notebook holds the paper that was set for {others[0].student}. {graded}"]
+            return [
+                f"the notebook holds the paper that was set for {others[0].student} ({others[0].serial}). "
+                f"{graded}; if you gave them that one, see mdcourse exam --paper"
+            ]
         return [f"the notebook lacks this student's data, so it may not be their paper. {graded}"] * (
             not is_whole
         )

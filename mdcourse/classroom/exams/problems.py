@@ -32,6 +32,12 @@ def path_of(folder: ClassFolder, exam: str, problem: str) -> Path:
     return folder.root / "solutions" / exam / PROBLEMS / f"{problem}.ipynb"
 
 
+def stored(folder: ClassFolder, exam: str, problem: str) -> Path:
+    if not (path := path_of(folder, exam, problem)).exists():
+        raise CourseError(f"{path} is missing, but a student was set it. Restore it from a backup.")
+    return path
+
+
 def release_problem(path: Path, forms_only: bool) -> Problem:
     from mdcourse.release.generating import release_of  # slow to import, and seldom needed
 
@@ -44,9 +50,7 @@ def release_problem(path: Path, forms_only: bool) -> Problem:
 
 def graded_problems(folder: ClassFolder, exam: str, names: list[str]) -> dict[str, Problem]:
     """With their real checks, which are kept until a problem is edited."""
-    paths = {name: path_of(folder, exam, name) for name in names}
-    if lost := [path for path in paths.values() if not path.exists()]:
-        raise CourseError(f"{lost[0]} is missing, but a student was set it. Restore it from a backup.")
+    paths = {name: stored(folder, exam, name) for name in names}
     kept = {
         name: folder.root / "results" / exam / PROBLEMS / f"{digest(path.read_bytes())}.json"
         for name, path in paths.items()

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from mdcourse.errors import CourseError
 from mdcourse.storage import read_record, write_record
 
 RECORD, PROBLEMS, KEY = "papers.json", "problems", "key.html"
@@ -25,12 +26,23 @@ class Paper(NamedTuple):
 @dataclass
 class Exam:
     topics: list[str]
-    families: list[str]  # none, for all that there are
+    families: list[str]  # none, for all the public ones
     level: int
     papers: dict[str, Paper] = field(default_factory=dict)  # by the student's id
+    swaps: dict[str, str] = field(
+        default_factory=dict
+    )  # by a student's id, the serial of a paper that they sat instead
+
+    @property
+    def problems(self) -> set[str]:
+        return {part.problem for paper in self.papers.values() for part in paper.parts}
 
     @classmethod
     def load(cls, home: Path) -> "Exam":
+        if not (home / RECORD).exists():
+            raise CourseError(
+                f"{home / RECORD} is missing, which says who had which paper. Restore it from a backup."
+            )
         exam = cls(**read_record(home / RECORD))
         exam.papers = {
             key: Paper(student, serial, cover, [Part(*part) for part in parts])
@@ -43,4 +55,5 @@ class Exam:
 
 
 def is_exam(root: Path, name: str) -> bool:
-    return (root / "solutions" / name / RECORD).exists()
+    home = root / "solutions" / name
+    return (home / RECORD).exists() or (home / KEY).exists() and (home / PROBLEMS).is_dir()

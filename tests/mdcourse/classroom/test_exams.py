@@ -122,6 +122,38 @@ def test_one_who_was_set_no_paper_is_graded_on_the_one_that_they_hold(exam):
     assert (row["status"], row["score"]) == ("needs review", "12") and "that of Bo Chen" in row["note"]
 
 
+def test_a_paper_that_was_sent_by_mistake_or_under_a_misspelt_name_can_be_made_to_count(exam):
+    sit(exam, **{BO: worked(exam, ANN)})
+    hand_in(exam / "in", "Di Ford", worked(exam, CY), f"{EXAM}.ipynb")
+    grade(exam, *roster(exam, [*NAMES[:2], "Di Ford"]), lesson=EXAM)
+    swaps = [
+        ["--paper", who, record(exam).papers[whose].serial]
+        for who, whose in [("Bo Chen", ANN), ("Di Ford", CY)]
+    ]
+    assert mdcourse(exam, "exam", EXAM) == 0 and len(record(exam).papers) == 3
+    assert mdcourse(exam, "exam", EXAM, *swaps[0], *swaps[1]) == 0
+    rows = brief(grade(exam, lesson=EXAM)[1])
+    assert rows["Bo Chen"] == rows["Di Ford"] == ("graded", "12")
+
+
+def test_another_exams_download_is_refused_and_a_lost_file_is_named(exam, capsys):
+    assert mdcourse(exam, "exam", "final", *SMALL) == 0
+    assert (
+        mdcourse(exam, "grade", EXAM, exam / "class/exams/final") == 1
+        and "another exam" in capsys.readouterr().err
+    )
+    sit(exam, **{ANN: worked(exam, ANN)})
+    home = exam / "class/solutions" / EXAM
+    for path in (
+        home / "papers.json",
+        home / "problems" / f"{record(exam).papers[ANN].parts[0].problem}.ipynb",
+    ):
+        path.rename(exam / "aside")
+        for command in ("grade", "exam"):
+            assert mdcourse(exam, command, EXAM) == 1 and f"{path} is missing" in capsys.readouterr().err
+        (exam / "aside").rename(path)
+
+
 def test_a_paper_gives_nothing_away(exam):
     notebook, secret = paper(exam, ANN), json.loads((exam / "class/class.json").read_text())["seed"]
     nbformat.validate(notebook)
@@ -250,6 +282,7 @@ def test_a_second_run_adds_newcomers_and_changes_nothing(exam, capsys):
         (["05_em"], "is a lesson"),
         (["../x"], "cannot name an exam"),
         (["final", "--families", "clams"], "no family 'clams'"),
+        ([EXAM, "--paper", ANN, "12345"], "No paper has the number"),
         (["final", "--families", "claims", "--level", "3"], "no problem of level 3 on em"),
         (["final", "--families", "sources", "--level", "1", "--topics", "bic"], "needs a model with a rival"),
     ],
@@ -275,6 +308,10 @@ def test_a_private_family_is_proved_and_then_set(tmp_path, capsys):
     for old, new, cause in [
         ("positive * theta /", "theta /", "in the model pools: `loglik`, `expect`"),
         ("rng.randint(", "rng.randnt(", "at line 15: AttributeError"),
+        ("return sizes[is_positive], sizes[~is_positive]", "return sizes", "must return a tuple"),
+        ('code="return 1 - (1', 'code="1 - (1', "`quantity` must return one number"),
+        ('** 5"', '** BITES"', "It may use theta, np"),
+        ("law=r", "law=", "backslash was lost"),
         ("MODELS =", "MODEL =", "must set MODELS"),
         ('** positive)", "")', '** negative)", "")', "which is not in the solution"),
     ]:
@@ -282,7 +319,9 @@ def test_a_private_family_is_proved_and_then_set(tmp_path, capsys):
         assert mdcourse(tmp_path, *words) == 1 and cause in capsys.readouterr().err
         assert not any(tmp_path.glob("class/*/**/*.ipynb"))
     path.write_text(sound, "utf-8")
-    assert mdcourse(tmp_path, *words) == 0 and "public bank" not in capsys.readouterr().out
+    assert mdcourse(tmp_path, *words) == 0 and "are public" in capsys.readouterr().out
+    path.write_text(sound.replace("** 5", "** 6"), "utf-8")
+    assert mdcourse(tmp_path, *words) == 0 and "A family has changed" in capsys.readouterr().out
     path.unlink()
     assert brief(sit(tmp_path, **{ANN: worked(tmp_path, ANN)}))["Ann Lee"] == ("graded", "12")
 
