@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
+from rapidfuzz.process import cdist, cpdist
 from scipy import sparse
 
 from mdcourse.classroom.copying.traces import MARKER, Trace, code_trace, prose_trace, runs
@@ -44,14 +44,6 @@ class Match(NamedTuple):
     parts: list[str]  # the most telling first
 
 
-class Part(NamedTuple):
-    """For each pair of answers to it."""
-
-    likeness: np.ndarray
-    length: np.ndarray  # of the shorter, beyond what is free
-    oddities: np.ndarray
-
-
 def _incidence(features: Sequence[Iterable[Hashable]]) -> sparse.csr_array:
     columns: dict[Hashable, int] = {}
     rows = [[columns.setdefault(feature, len(columns)) for feature in set(own)] for own in features]
@@ -61,79 +53,82 @@ def _incidence(features: Sequence[Iterable[Hashable]]) -> sparse.csr_array:
     )
 
 
-def _code(traces: list[Trace], is_wrong: list[bool]) -> Part:
-    """A run of code weighs less, the more of these answers have it."""
-    has = _incidence([runs(trace.tokens, RUN) for trace in traces])
-    weighted = has * (1 / np.maximum(has.sum(axis=0) - 1, 1) ** 2)
-    own, lengths = (
-        weighted.sum(axis=1),
-        np.array([max(len(trace.tokens) - FREE_TOKENS, 0) for trace in traces], "f4"),
-    )
-    likeness = (weighted @ has.T).toarray() / np.maximum(np.add.outer(own, own) / 2, 1e-12)
-    odd = _incidence(
-        [
-            [*t.remarks, *[tuple(t.tokens)] * (wrong and len(t.tokens) > FREE_TOKENS)]
-            for t, wrong in zip(traces, is_wrong)
-        ]
-    )
-    rare = odd * (odd.sum(axis=0) <= MOST_WITH_AN_ODDITY)
-    return Part(likeness, np.minimum.outer(lengths, lengths), (rare @ odd.T).toarray())
-
-
-def _prose(traces: list[Trace]) -> Part:
-    words, is_long = (
-        [trace.tokens for trace in traces],
-        [len(trace.tokens) >= FEWEST_WORDS for trace in traces],
-    )
-    likeness = cdist(words, words, scorer=Indel.normalized_similarity) * np.outer(is_long, is_long)
-    return Part(likeness, *[np.zeros_like(likeness)] * 2)
-
-
 class Comparison:
-    """Of each with each, on one lesson or on the papers of one exam."""
+    """Of each work with each; or, if `partners` is given, of each of the first ones with the work at that place.
 
-    def __init__(self, works: list[Handed], traces: list[dict[str, Trace]], bar: Bar) -> None:
+    Among classmates, what many have weighs less. Not so beside the solution, which many may have copied.
+    """
+
+    def __init__(
+        self, works: list[Handed], traces: list[dict[str, Trace]], partners: list[int] | None = None
+    ) -> None:
         lesson = self._lesson = works[0].lesson
-        self._code = {
-            name: _code([own[name] for own in traces], [name in work.wrong for work in works])
-            for name in lesson.tests
+        self._partners, self._bar = partners, CLASSMATE if partners is None else SOLUTION
+        none = self._paired(np.minimum, np.zeros(len(works), "f4"))
+        self._same, self._odd, length = dict[str, np.ndarray](), dict[str, np.ndarray](), none.copy()
+        for name in lesson.tests:
+            own = [each[name] for each in traces]
+            beyond = self._paired(
+                np.minimum, np.array([max(len(t.tokens) - FREE_TOKENS, 0) for t in own], "f4")
+            )
+            self._same[name], length = beyond * (self._code_likeness(own) >= SAME_CODE), length + beyond
+            self._odd[name] = self._oddities(own, [name in work.wrong for work in works])
+        self._prose = {
+            name: self._prose_likeness([each[name].tokens for each in traces]) for name in lesson.written
         }
-        self._prose = {name: _prose([own[name] for own in traces]) for name in lesson.written}
-        none = np.zeros((len(works), len(works)), "f4")
-        same = sum((part.length * (part.likeness >= SAME_CODE) for part in self._code.values()), none)
-        self._share = (
-            same * (same >= LEAST_CODE) / sum((part.length for part in self._code.values()), none).clip(1)
+        same, self._n_odd = sum(self._same.values(), none), sum(self._odd.values(), none)
+        self._share, words = (
+            same * (same >= LEAST_CODE) / length.clip(1),
+            np.max([none, *self._prose.values()], axis=0),
         )
-        self._oddities = sum((part.oddities for part in self._code.values()), none)
-        words = np.max([none, *(part.likeness for part in self._prose.values())], axis=0)
-        self._bar, self.strength = (
-            bar,
-            np.max([self._share / bar.code, words / bar.prose, self._oddities / bar.oddities], 0),
+        self.strength = np.max(
+            [own / bar for own, bar in zip((self._share, words, self._n_odd), self._bar)], axis=0
         )
-        np.fill_diagonal(self.strength, 0)
 
-    def evidence(self, i: int, j: int) -> tuple[list[str], list[str]]:
-        prose = {
-            name: own for name, part in self._prose.items() if (own := part.likeness[i, j]) >= self._bar.prose
-        }
+    def _paired(self, combine: np.ufunc, values: np.ndarray) -> np.ndarray:
+        if self._partners is None:
+            return combine.outer(values, values)
+        return combine(values[: len(self._partners)], values[self._partners])
+
+    def _shared(self, weighted: sparse.csr_array, has: sparse.csr_array) -> np.ndarray:
+        if self._partners is None:
+            return (weighted @ has.T).toarray()
+        return (weighted[: len(self._partners)] * has[self._partners]).sum(axis=1)
+
+    def _code_likeness(self, traces: list[Trace]) -> np.ndarray:
+        has = _incidence([runs(trace.tokens, RUN) for trace in traces])
+        weighted = has if self._partners else has * (1 / np.maximum(has.sum(axis=0) - 1, 1) ** 2)
+        return 2 * self._shared(weighted, has) / self._paired(np.add, weighted.sum(axis=1)).clip(1e-12)
+
+    def _oddities(self, traces: list[Trace], is_wrong: list[bool]) -> np.ndarray:
+        slips = (
+            [tuple(own.tokens)] * (wrong and len(own.tokens) > FREE_TOKENS)
+            for own, wrong in zip(traces, is_wrong)
+        )
+        has = _incidence([[*trace.remarks, *slip] for trace, slip in zip(traces, slips)])
+        return self._shared(has if self._partners else has * (has.sum(axis=0) <= MOST_WITH_AN_ODDITY), has)
+
+    def _prose_likeness(self, words: list[list[str]]) -> np.ndarray:
+        compare, others = (cpdist, [words[i] for i in self._partners]) if self._partners else (cdist, words)
+        likeness = compare(words[: len(others)], others, scorer=Indel.normalized_similarity)
+        return likeness * self._paired(np.logical_and, np.array([len(own) >= FEWEST_WORDS for own in words]))
+
+    def evidence(self, *pair: int) -> tuple[list[str], list[str]]:
+        """The reasons, and the parts that show them."""
+        prose = {name: own[pair] for name, own in self._prose.items() if own[pair] >= self._bar.prose}
         reasons = [
             f"{own:.0%} of the words of “{self._lesson.title(name)}” are the same"
             for name, own in prose.items()
         ]
-        if share := self._share[i, j]:
+        if share := self._share[pair]:
             reasons.append(f"{share:.0%} of the longer code is the same, but for names and layout")
-        if count := int(self._oddities[i, j]):
-            reasons.append(
-                f"{count} long comment{'s or unusual mistakes are' if count > 1 else ' or unusual mistake is'} the same"
-            )
+        if count := int(self._n_odd[pair]):
+            what = "comments or unusual mistakes are" if count > 1 else "comment or unusual mistake is"
+            reasons.append(f"{count} long {what} the same")
         weights = {
-            name: part.length[i, j] * (part.likeness[i, j] >= SAME_CODE) + FREE_TOKENS * part.oddities[i, j]
-            for name, part in self._code.items()
+            name: same[pair] + FREE_TOKENS * self._odd[name][pair] for name, same in self._same.items()
         }
-        return reasons, [
-            *prose,
-            *sorted((name for name in weights if weights[name]), key=lambda name: -weights[name]),
-        ]
+        return reasons, [*prose, *sorted(filter(weights.get, weights), key=lambda name: -weights[name])]
 
 
 def _traces(work: Handed) -> dict[str, Trace]:
@@ -149,21 +144,26 @@ def solution_of(lesson: Lesson) -> Handed:
 
 def matches(works: list[Handed]) -> list[Match]:
     """At most one for each work: with the solution, or else with the classmate who is nearest. The strongest first."""
-    traces, found = list(map(_traces, works)), dict[int, Match]()
-    solutions = {lesson: _traces(solution_of(lesson)) for lesson in {work.lesson for work in works}}
+    if not works:
+        return []
+    places = {lesson: len(works) + i for i, lesson in enumerate(dict.fromkeys(work.lesson for work in works))}
+    traces = list(map(_traces, everything := [*works, *map(solution_of, places)]))
+    beside, found = (
+        Comparison(everything, traces, [places[work.lesson] for work in works]),
+        dict[int, Match](),
+    )
     for i, work in enumerate(works):
-        pair = Comparison([work, solution_of(work.lesson)], [traces[i], solutions[work.lesson]], SOLUTION)
         marked = [name for name, answer in work.answers.items() if MARKER.search(answer)]
-        if marked or pair.strength[0, 1] >= 1:
-            reasons, parts = pair.evidence(0, 1)
+        if marked or beside.strength[i] >= 1:
+            reasons, parts = beside.evidence(i)
             reasons = ["it holds the solution's own markers"] * bool(marked) + reasons
             found[i] = Match(
-                i, None, float(pair.strength[0, 1]) + len(marked), reasons, [*dict.fromkeys(parts + marked)]
+                i, None, float(beside.strength[i]) + len(marked), reasons, [*dict.fromkeys(parts + marked)]
             )
-    if len(works) > 1:
-        everyone, from_solution = Comparison(works, traces, CLASSMATE), set(found)
-        for i, j in enumerate(map(int, everyone.strength.argmax(axis=1))):
-            is_listed = i in from_solution or j in found and found[j].other == i
-            if everyone.strength[i, j] >= 1 and not is_listed:
-                found[i] = Match(i, j, float(everyone.strength[i, j]), *everyone.evidence(i, j))
+    among, from_solution = Comparison(works, traces[: len(works)]), set(found)
+    np.fill_diagonal(among.strength, 0)
+    for i, j in enumerate(map(int, among.strength.argmax(axis=1))):
+        is_listed = i in from_solution or j in found and found[j].other == i
+        if among.strength[i, j] >= 1 and not is_listed:
+            found[i] = Match(i, j, float(among.strength[i, j]), *among.evidence(i, j))
     return sorted(found.values(), key=lambda match: -match.strength)
