@@ -11,11 +11,12 @@ from typing import Any
 from mdcourse.errors import CourseError
 
 FORMAT = 3
+_SORTED = json.JSONEncoder(sort_keys=True)
 
 
 def digest(content: Any) -> str:
     """Of bytes, or of anything that JSON can hold."""
-    data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
+    data = content if isinstance(content, bytes) else _SORTED.encode(content).encode()
     return hashlib.sha256(data).hexdigest()[:24]
 
 

@@ -82,6 +82,22 @@ def judge(
     return remark
 
 
+def is_right_given_its_parts(exercise: Exercise, observer: Observer) -> bool:
+    """With their recorded results, which spares the student's own: those may take seconds in a loop."""
+    if not (parts := parts_of(exercise.cases)) or any(case.with_toys for case in exercise.cases):
+        return False
+    attempts = (
+        attempt for case in exercise.cases for attempt in attempts_at(exercise, [case], observer, parts)
+    )
+    return not any(attempt.fault or attempt.breach for attempt in attempts)
+
+
+def resting_on(wrong: Collection[str]) -> str:
+    return f"It earns its points, but rests on {_listed(wrong)}, which you have yet to get right." * bool(
+        wrong
+    )
+
+
 def _fairest_attempts(
     exercise: Exercise, cases: Sequence[Case], exercises: Mapping[str, Exercise], observer: Observer
 ) -> tuple[list[Attempt], str]:
@@ -110,8 +126,7 @@ def _fairest_attempts(
             own,
             f"It earns its points. Check it again once {_listed(mended)} is right: two faults can cancel.",
         )
-    remark = f"It earns its points, but rests on {_listed(mended)}, which you have yet to get right."
-    return attempts, remark if mended else ""
+    return attempts, resting_on(mended)
 
 
 def _listed(names: Collection[str]) -> str:

@@ -53,7 +53,7 @@ class ClassFolder:
         self.gradebook = self.root / "gradebook.db"
 
     def notebook(self, stage: str, student: str, lesson: str) -> Path:
-        return self.root / stage / student / lesson / f"{lesson}.ipynb"
+        return self.root.joinpath(stage, student, lesson, f"{lesson}.ipynb")
 
     def check_source(self, source: Path) -> None:
         if self.root.is_relative_to(source.resolve()):

@@ -123,7 +123,7 @@ class Replay:
                         if step.source is not None:
                             self._run_cell(step, runner)
                         elif step.name not in marks:
-                            marks[step.name] = self._test(step.name, runner, is_alone)
+                            marks[step.name] = self._test(step.name, runner, is_alone, marks)
                     except Died as death:
                         self._record_death(step, isinstance(death, TimedOut), marks)
                         break
@@ -155,12 +155,13 @@ class Replay:
     def is_set_twice(self, name: str) -> bool:
         return len(self._places[name]) > 1
 
-    def _test(self, name: str, runner: Runner, is_alone: bool) -> Mark:
+    def _test(self, name: str, runner: Runner, is_alone: bool, marks: dict[str, Mark]) -> Mark:
         if is_alone:
             runner.ask(
                 ("essentials", name, [step.source for step in self.work.steps if step.source]), self.seconds
             )
-        mark = try_exercise(name, runner, self.lesson, self.seconds)
+        wrong = [earlier for earlier, mark in marks.items() if not mark.passed_visible]
+        mark = try_exercise(name, runner, self.lesson, self.seconds, wrong)
         self.timed_out |= mark.kind == TOO_SLOW
         return mark
 

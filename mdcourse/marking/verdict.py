@@ -8,7 +8,7 @@ from mdcourse.checking import Case, CheckFailed, NotAttempted
 from mdcourse.checking.calling import SECONDS, Observation
 from mdcourse.checking.diagnosis import Explanation
 from mdcourse.checking.exercise import Exercise, Question, parts_of
-from mdcourse.checking.judging import Observer, judge
+from mdcourse.checking.judging import Observer, is_right_given_its_parts, judge, resting_on
 from mdcourse.checking.kinds.value import Value
 from mdcourse.checking.verdicts import CodeFailed, Endless, KnownMistake
 from mdcourse.lesson import Lesson
@@ -36,11 +36,15 @@ def printable(text: Any) -> str:
     return str(text)[:LONGEST].encode("utf-8", "replace").decode()
 
 
-def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float) -> Mark:
-    """Only a wrong result is beyond doubt."""
+def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float, wrong: list[str]) -> Mark:
+    """Only a wrong result is beyond doubt. The exercises that are `wrong` have failed their visible checks."""
     exercises, observer = lesson.namespace["check"].exercises, partial(_observe, runner, seconds)
+    exercise = exercises[name]
     try:
-        remark = judge(exercises[name], exercises[name].cases, exercises, observer)
+        if is_right_given_its_parts(exercise, observer):
+            remark = resting_on([part for part in wrong if part in parts_of(exercise.cases)])
+        else:
+            remark = judge(exercise, exercise.cases, exercises, observer)
     except NotAttempted:
         diagnosis = "Not attempted: the function is missing, or still raises NotImplementedError."
         return Mark(
@@ -52,7 +56,7 @@ def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float) -> M
     except CheckFailed as failure:
         kind = failure.diagnosis if isinstance(failure, KnownMistake) else UNFORESEEN
         return Mark(kind, printable(failure.diagnosis), printable(failure.details))
-    mark = _try_hidden(exercises[name], exercises, observer, lesson)
+    mark = _try_hidden(exercise, exercises, observer, lesson)
     return mark._replace(
         passed_visible=True, diagnosis=remark if remark and not mark.kind else mark.diagnosis
     )

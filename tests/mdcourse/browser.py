@@ -116,6 +116,7 @@ def wait_for_kernel(page):
     expect(page.locator("#jp-main-statusbar")).to_contain_text("Python 3 (ipykernel) | Idle")
 
 
+FIRST_ANSWER = list(map(is_answer, read("00_start").cells)).index(True)
 THREADS = "import os; print(os.environ.get('OPENBLAS_NUM_THREADS'))"
 
 
@@ -132,8 +133,7 @@ def run_over(page, cell, code):
 
 def run_over_first_answer(page, code):
     """Type `code` over the start lesson's first answer, and run it. Returns what was there, and the output."""
-    index = list(map(is_answer, read("00_start").cells)).index(True)
-    cell = notebook(page).locator(".jp-Cell").nth(index)
+    cell = notebook(page).locator(".jp-Cell").nth(FIRST_ANSWER)
     before = run_over(page, cell, code)
     expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
     return before, cell.locator(".jp-OutputArea-output").inner_text().strip()

@@ -8,12 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.mdcourse.browser import (
+    FIRST_ANSWER,
     THREADS,
     browse,
     has_our_extension,
     jupyter,
     notebook,
     run_all,
+    run_over,
     run_over_first_answer,
 )
 from tests.mdcourse.classroom.test_whole_term import run_a_term
@@ -62,6 +64,13 @@ def test_binder_opens_on_the_start_lesson(home):
         expect(page.locator(".jp-Dialog, .Toastify__toast, [title*='nbgrader' i]")).to_have_count(0)
         assert run_over_first_answer(page, THREADS)[1] == "1"
         assert has_our_extension(page)
+        run_over(
+            page,
+            notebook(page).locator(".jp-Cell").nth(FIRST_ANSWER),
+            f"!{home}/.venv/bin/mdcourse practice em",
+        )
+        expect(notebook(page).get_by_text("Open it from JupyterLab's file browser")).to_have_count(1)
+        assert any(home.glob("my-course/practice/em_*/*.ipynb"))
 
 
 @pytest.mark.install
@@ -77,6 +86,14 @@ def test_the_course_starts_outside_the_checkout(home, tmp_path, kind):
         run_all(page)
         expect(notebook(page).get_by_text("12.9 after")).to_have_count(1)
     assert sorted(path.stem for path in tmp_path.glob("my-course/*/*.ipynb")) == LESSONS
+    (tmp_path / "roster.csv").write_text("Name\nSample One\nSample Two")
+    for command, said in [
+        ("practice em --no-launch", "my-course/practice/em_"),
+        ("new pools --family", "pools.py"),
+        ("exam quiz --roster roster.csv --topics em --families pools claims", "2 papers"),
+        ("grade quiz my-class/exams/quiz", "2 graded"),
+    ]:
+        assert said in run(tools / "mdcourse", *command.split(), cwd=tmp_path)
     if kind == "wheel":
         run(tools / "mdcourse", "build", "--slides", "slides", cwd=tmp_path)
         with browse((tmp_path / "slides").as_uri(), "", "/05_em.html") as page:
