@@ -21,7 +21,7 @@ NOT_SAFE_AS_TYPED = re.compile(
 Table = list[list[str]]
 
 
-def _text(words: str) -> str:
+def as_text(words: str) -> str:
     return "'" * bool(NOT_SAFE_AS_TYPED.match(words)) + words
 
 
@@ -49,10 +49,10 @@ def _grade(row: Standing) -> list[str]:
     pending = [len(unmarked), sum(score.out_of for score in unmarked)] if row.scores else [None, None]
     is_late = counted and counted.is_late if row.ruling.is_late is None else row.ruling.is_late
     return [
-        *(_text(row.student.name), row.lesson.name, row.status),
+        *(as_text(row.student.name), row.lesson.name, row.status),
         *map(_number, (row.score, row.max_score, *pending)),
-        *map(_text, (row.note, row.student.id, counted.id if counted else "")),
-        *("late" * bool(is_late), _number(row.earned), _text("; ".join(row.adjustments))),
+        *map(as_text, (row.note, row.student.id, counted.id if counted else "")),
+        *("late" * bool(is_late), _number(row.earned), as_text("; ".join(row.adjustments))),
     ]
 
 
@@ -64,7 +64,7 @@ def totals_table(students: list[Lines], lessons: list[str]) -> Table:
         "total",
         "points",
         "max_points",
-        *map(_text, lessons),
+        *map(as_text, lessons),
         "weights",
         "adjustments",
     ]
@@ -77,16 +77,16 @@ def _total(total: Total) -> list[str]:
     reasons += ["No longer on the roster"] * bool(total.student.person and not total.student.is_enrolled)
     return [
         *(
-            _text(total.student.name),
-            _text(total.student.id),
+            as_text(total.student.name),
+            as_text(total.student.id),
             "provisional" if total.is_provisional else GRADED,
         ),
         _number(total.percent and round(total.percent, 2)),
         _number(sum(row.score or 0 for row in total.counted)),
         _number(sum(row.max_score for row in total.counted)),
         *map(_number, percents),
-        _text("; ".join(f"{row.lesson.name} × {row.weight:g}" for row in total.counted)),
-        _text("; ".join(reasons)),
+        as_text("; ".join(f"{row.lesson.name} × {row.weight:g}" for row in total.counted)),
+        as_text("; ".join(reasons)),
     ]
 
 

@@ -23,6 +23,7 @@ from mdcourse.classroom.pages.key import key_page
 from mdcourse.classroom.people.enrolment import Roster, keep_roster
 from mdcourse.classroom.people.student import Student
 from mdcourse.classroom.summary import change_lines, command, say
+from mdcourse.classroom.tables import as_csv, as_text
 from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.roster import read_sheet
@@ -51,6 +52,7 @@ def make_exam(
         if newcomers or {*exam.families} & {*own_names(folder)}:
             remarks = _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
         _write_out(folder, name, exam)
+        write_whole(folder.root / EXAMS / f"{name}.csv", _index(name, exam, term))
         if term.lessons:
             term.update()
     counts = (
@@ -62,7 +64,7 @@ def make_exam(
             *change_lines(term),
             f"{name}: {counts}. They draw on {len(exam.problems)} problems of level {exam.level}.",
             *remarks,
-            f"Give each student their own notebook, from {folder.given / EXAMS / name}/.",
+            f"Give each student their own notebook. {folder.given / EXAMS / name}.csv says which is whose.",
             f"The answer key, for you alone: {folder.given / 'solutions' / name / KEY}",
             f"Afterwards: {command(folder, 'grade', name, 'DOWNLOAD')}",
         ]
@@ -147,6 +149,15 @@ def _require_sound(folder: ClassFolder, name: str, stem: str) -> None:
     except BaseException:
         path_of(folder, name, stem).unlink()
         raise
+
+
+def _index(name: str, exam: Exam, term: Term) -> str:
+    """A name in another script makes an id that says nothing."""
+    emails = {own.id: min(own.person.rows[0].emails, default="") for own in term.students if own.person}
+    rows = [
+        [own.student, emails.get(key, ""), f"{name}/{key}/{name}.ipynb"] for key, own in exam.papers.items()
+    ]
+    return as_csv([["student", "email", "notebook"], *(list(map(as_text, row)) for row in sorted(rows))])
 
 
 def _write_out(folder: ClassFolder, name: str, exam: Exam) -> None:

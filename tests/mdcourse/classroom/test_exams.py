@@ -267,6 +267,8 @@ def test_a_second_run_adds_newcomers_and_changes_nothing(exam, capsys):
     (lost := path.parents[1] / BO / path.name).rename(exam / "lost")
     assert mdcourse(exam, "exam", "Midterm", *roster(exam, ["<b>$Di</b> *Ford*", *NAMES])) == 0
     assert "4 papers on em, of which 1 is new" in capsys.readouterr().out
+    index = (exam / "class/exams" / f"{EXAM}.csv").read_text("utf-8-sig").splitlines()
+    assert len(index) == 5 and f"Bo Chen,,{EXAM}/{BO}/{EXAM}.ipynb" in index
     assert all(record(exam).papers[key] == before[key] for key in IDS)
     assert path.read_text() == "work in progress" and lost.read_bytes() == (exam / "lost").read_bytes()
     (cover,) = (own.cover for key, own in record(exam).papers.items() if key not in IDS)
