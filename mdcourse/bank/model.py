@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import special, stats
 
+from mdcourse.bank.notation import tex
 from mdcourse.bank.parameters import Parameter
 
 # By level, the minutes that a problem should take. The hidden data of level 1 need Bayes' rule or a short sum, and
@@ -31,6 +32,15 @@ class Step(NamedTuple):
 def as_fields(loglik: Step, expect: Step, draw: Step) -> dict[str, Any]:
     """For a `Model`, where the three are worked out together."""
     return {"loglik": loglik, "expect": expect, "draw": draw}
+
+
+def itself(parameter: str) -> Step:
+    """The quantity, where that is just a parameter."""
+    return Step(
+        f"return {parameter}",
+        f"It is ${tex(parameter)}$ itself.",
+        "Read the model again: this one needs no algebra.",
+    )
 
 
 def joined(*steps: Step | str) -> Step:

@@ -6,6 +6,8 @@ from typing import Any
 
 import sympy
 
+from mdcourse.checking.values import listed
+
 
 @cache
 def symbolic(code: str, as_typed: bool = False) -> Any:
@@ -36,7 +38,3 @@ def added(terms: list[str]) -> str:
 def in_code(names: list[str]) -> str:
     greek = [f"${tex(name)}$ is `{name}`" for name in dict.fromkeys(names) if tex(name) != name]
     return f" In code, {listed(greek)}." if greek else ""
-
-
-def listed(words: list[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from mdcourse.bank.model import Step
-from mdcourse.bank.notation import listed
+from mdcourse.checking.values import listed
 from mdcourse.release.lint import HIDDEN, SOLUTION
 
 Inputs = dict[str, Any]

@@ -9,7 +9,7 @@ import numpy as np
 from mdcourse.checking.calling import Observation
 from mdcourse.checking.exercise import Case, Exercise, Question, parts_of
 from mdcourse.checking.kinds.formula import Formula
-from mdcourse.checking.values import as_numbers, close
+from mdcourse.checking.values import as_numbers, close, listed
 from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAttempted
 
 Observer = Callable[[Question], Observation]
@@ -93,7 +93,7 @@ def is_right_given_its_parts(exercise: Exercise, observer: Observer) -> bool:
 
 
 def resting_on(wrong: Collection[str]) -> str:
-    return f"It earns its points, but rests on {_listed(wrong)}, which you have yet to get right." * bool(
+    return f"It earns its points, but rests on {listed(wrong)}, which you have yet to get right." * bool(
         wrong
     )
 
@@ -124,13 +124,9 @@ def _fairest_attempts(
     if mended and _is_wrong(attempts) and not _is_wrong(own := attempts_at(exercise, cases, observer)):
         return (
             own,
-            f"It earns its points. Check it again once {_listed(mended)} is right: two faults can cancel.",
+            f"It earns its points. Check it again once {listed(mended)} is right: two faults can cancel.",
         )
     return attempts, resting_on(mended)
-
-
-def _listed(names: Collection[str]) -> str:
-    return " and ".join(", ".join(names).rsplit(", ", 1))
 
 
 def _is_wrong(attempts: list[Attempt]) -> bool:
@@ -175,7 +171,7 @@ def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> Check
     given = f"{given.strip()}\nFor the input\n{case}".lstrip()
     if case.toys:
         given = (
-            f"An earlier part is not right yet, so toys took the place of {_listed(case.toys)}, and the "
+            f"An earlier part is not right yet, so toys took the place of {listed(case.toys)}, and the "
             f"numbers here are theirs. This tests only how you call the parts, and what you do next.\n\n{given}"
         )
     if error:

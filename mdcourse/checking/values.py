@@ -1,6 +1,6 @@
 """Comparing and showing what an answer returns, whatever container it comes in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,6 +97,11 @@ def show(label: str, value: Any) -> str:
     text = text if len(text) <= LONGEST else text[:LONGEST] + " …"
     prefix = f"  {label} = "
     return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = [*words] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def on_one_line(value: Any) -> str:

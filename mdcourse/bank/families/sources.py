@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mdcourse.bank import Model, Rate, Step, Story
-from mdcourse.bank.model import as_fields
+from mdcourse.bank.model import as_fields, itself
 
 FACTS = (
     "A sum of independent Poisson counts is Poisson. If each event of a Poisson count is kept or not by a coin "
@@ -91,9 +91,7 @@ STAR = Model(
             )
         ],
     ),
-    quantity=Step(
-        "return lam", r"It is $\lambda$ itself.", "Read the model again: this one needs no algebra."
-    ),
+    quantity=itself("lam"),
     facts=FACTS,
 )
 
@@ -232,9 +230,7 @@ GEIGER = Model(
             )
         ),
     ),
-    quantity=Step(
-        "return lam", r"It is $\lambda$ itself.", "Read the model again: this one needs no algebra."
-    ),
+    quantity=itself("lam"),
     facts=FACTS,
     level=3,
 )

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mdcourse.bank.model import Step, as_fields
+from mdcourse.bank.model import Step, as_fields, itself
 from mdcourse.bank.parameters import Share
 
 NOTHING = "(counts == 0)"
 LABELS = (
     r"The labels are tosses of a coin with probability $p$, and contribute $Z \ln p + (n - Z)\ln(1 - p)$."
 )
-THE_SHARE = Step("return p", "It is $p$ itself.", "Read the model again: this one needs no algebra.")
+THE_SHARE = itself("p")
 
 
 def share(span: tuple[float, float], start: float, prior: tuple[float, float]) -> Share:

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import special
 
 from mdcourse.bank.model import Model, Step
-from mdcourse.bank.notation import in_code, listed, tex
+from mdcourse.bank.notation import in_code, tex
 from mdcourse.bank.samples import SIZE, Data, has_one_peak, sample
 from mdcourse.bank.tasks import Task
 from mdcourse.bank.topics.topic import Sitting, Topic
+from mdcourse.checking.values import listed
 
 NAMES = ["the claim", "model A", "model B"]
 CASE_SIZE = 40

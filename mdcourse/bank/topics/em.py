@@ -59,10 +59,9 @@ class EM(Iterative):
         )
 
     def _run(self) -> Task:
-        update = "float(em_m_step(*totals))" if self.is_single else "tuple(map(float, em_m_step(*totals)))"
         step = Step(
-            f"path = [{self.first_entry}]\nfor _ in range(n_iter):\n    totals = {self.call('e_step', 'path[-1]')}\n"
-            f"    path.append({update})\nreturn path, [{self.call('loglik', 'entry')} for entry in path]",
+            self.loop(self.call("e_step", "path[-1]"), self.maximised)
+            + f", [{self.call('loglik', 'entry')} for entry in path]",
             r"Each iteration gives the expected totals to the complete-data estimate. $\ell$ is needed only to "
             "watch the climb. If it ever falls, one of the three parts is wrong.",
             "",

@@ -3,12 +3,13 @@
 import numpy as np
 
 from mdcourse.bank.model import Step
-from mdcourse.bank.notation import added, listed, symbolic, tex
+from mdcourse.bank.notation import added, symbolic, tex
 from mdcourse.bank.parameters import Parameter
 from mdcourse.bank.samples import telling_sample
 from mdcourse.bank.tasks import Task, figures, given
 from mdcourse.bank.topics.iterative import ASSUMPTION, SHORTCUT, Iterative
 from mdcourse.bank.topics.topic import Sitting
+from mdcourse.checking.values import listed
 
 N_DRAWS, BURN_IN = 1500, 100
 
@@ -146,10 +147,11 @@ class Gibbs(Iterative):
             for p, draw in zip(parameters, draws)
         ]
         step = Step(
-            f"path = [{self.first_entry}]\nfor _ in range(n_iter):\n    totals = "
-            f"{self.call('draw', 'path[-1]', 'rng')}\n"
-            f"    {', '.join(self._all_numbers)} = map(float, gibbs_conditional(*totals))\n"
-            f"    path.append({draws[0] if self.is_single else '(' + ', '.join(draws) + ')'})\nreturn path",
+            self.loop(
+                self.call("draw", "path[-1]", "rng"),
+                draws[0] if self.is_single else f"({', '.join(draws)})",
+                f"{', '.join(self._all_numbers)} = map(float, gibbs_conditional(*totals))",
+            ),
             "Each iteration draws the hidden data given the parameters, and then the parameters given the "
             "completed data. SEM would maximise there, and so be too sure of itself.",
             " ".join(dict.fromkeys(p.HOW_TO_DRAW for p in parameters)),

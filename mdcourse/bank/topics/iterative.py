@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from mdcourse.bank.model import Step
-from mdcourse.bank.notation import added, in_code, listed, symbolic, tex
+from mdcourse.bank.notation import added, in_code, symbolic, tex
 from mdcourse.bank.samples import Data, sample, some_values, stream
 from mdcourse.bank.tasks import Inputs, Task, figures, given
 from mdcourse.bank.topics.topic import Topic
+from mdcourse.checking.values import listed
 
 FORMULA = "as a formula, with `sp.log` for a logarithm"
 ESTIMATE = "gives the estimate that their own code leads to, and says what it is in the story's terms."
@@ -41,6 +42,16 @@ class Iterative(Topic):
     @property
     def first_entry(self) -> str:
         return self.model.names[0] if self.is_single else f"({', '.join(self.model.names)})"
+
+    def loop(self, totals: str, entry: str, *between: str) -> str:
+        """The code that builds `path`, from the call that gives the `totals` and the expression for a new `entry`."""
+        body = "".join(f"    {line}\n" for line in [f"totals = {totals}", *between, f"path.append({entry})"])
+        return f"path = [{self.first_entry}]\nfor _ in range(n_iter):\n{body}return path"
+
+    @property
+    def maximised(self) -> str:
+        call = f"{self.name}_m_step(*totals)"
+        return f"float({call})" if self.is_single else f"tuple(map(float, {call}))"
 
     @property
     def path_is(self) -> str:

@@ -57,11 +57,8 @@ class SEM(Iterative):
         ]
 
     def _run(self) -> Task:
-        update = "float(sem_m_step(*totals))" if self.is_single else "tuple(map(float, sem_m_step(*totals)))"
         step = Step(
-            f"path = [{self.first_entry}]\nfor _ in range(n_iter):\n    totals = "
-            f"{self.call('draw', 'path[-1]', 'rng')}\n"
-            f"    path.append({update})\nreturn path",
+            self.loop(self.call("draw", "path[-1]", "rng"), self.maximised),
             "It is EM's loop, with one draw of the totals in place of their expectation.",
             "",
             [("Each of your iterations draws at the start. Use the latest estimate.", "path[-1]", "path[0]")],

@@ -8,7 +8,7 @@ import numpy as np
 from mdcourse.checking.kinds.algorithm import Algorithm
 from mdcourse.checking.kinds.draws import Draws
 from mdcourse.checking.kinds.formula import Formula
-from mdcourse.checking.kinds.plot import Plot
+from mdcourse.checking.kinds.plot import NOTHING_DRAWN, Plot
 from mdcourse.checking.kinds.value import Function, Value
 from mdcourse.checking.values import as_numbers, as_parts, wrong_form
 from mdcourse.checking.verdicts import CodeFailed
@@ -60,7 +60,7 @@ class Form(Value):
         if isinstance(self.of, Plot):
             series, x_label, y_label, _ = got
             unlabelled = None if x_label and y_label else "Both axes need a label."
-            return unlabelled if series else "Nothing is drawn. Draw on `ax`, the axes that you are given."
+            return unlabelled if series else NOTHING_DRAWN
         if (parts := self._parts(got)) is None:
             return f"Return {len(expect)} things, in this order: {', '.join(self.of.returns)}."
         labels = [f"Your value for {name}" for name in self.of.returns if self.calls == 1] or ["Your result"]

@@ -13,6 +13,7 @@ from mdcourse.checking.kinds.value import Function, Value
 from mdcourse.checking.values import agree, as_text
 
 MOST_POINTS = 20_000
+NOTHING_DRAWN = "Nothing is drawn. Draw on `ax`, the axes that you are given."
 LEVEL = np.inf  # stands for the x of a horizontal line, which has every x
 
 
@@ -82,7 +83,7 @@ class Plot(Value):
         """What is wrong with the points, whatever the labels say."""
         points = np.concatenate([np.empty((0, 2)), *(own for _, own in series)])
         if not len(points):
-            return "Nothing is drawn. Draw on `ax`, the axes that you are given."
+            return NOTHING_DRAWN
         for label, wanted in wanted_series:
             if not self._holds(points, wanted):
                 return self._lack(label, points, wanted)
