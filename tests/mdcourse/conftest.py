@@ -5,6 +5,12 @@ import pytest
 
 from mdcourse.cli import main
 from mdcourse.sandbox import client
+from tests.mdcourse.seeding import seed_secrets
+
+
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch, request):
+    seed_secrets(monkeypatch, request.node.nodeid)
 
 
 @pytest.fixture(scope="session")
@@ -27,9 +33,10 @@ def _ready(tmp_path_factory):
 
 
 @pytest.fixture
-def ready(_ready, warm, tmp_path):
+def ready(_ready, warm, tmp_path, monkeypatch):
     """tmp_path/class has no students, but has released two lessons, which saves each test some seconds."""
     if not _ready.exists():
+        seed_secrets(monkeypatch, "ready")  # whichever test comes first
         for words in (["new", "05_em"], ["new", "06_sem"], ["build"]):
             assert main([*words, "--class", str(_ready)]) == 0
     return shutil.copytree(_ready, tmp_path / "class")

@@ -28,6 +28,7 @@ from tests.mdcourse.classroom.classes import (
 )
 from tests.mdcourse.lessons import graded_cell
 from tests.mdcourse.lms import moodle_site
+from tests.mdcourse.seeding import seed_secrets
 
 pytestmark = pytest.mark.usefixtures("warm")
 EXAM, NAMES = "midterm", ["Ann Lee", "Bo Chen", "Cy Dunn"]
@@ -48,13 +49,15 @@ def paper(tmp, student):
     return nbformat.read(tmp / "class/exams" / EXAM / student / f"{EXAM}.ipynb", as_version=4)
 
 
+def problem_path(tmp, part):
+    return tmp / "class/solutions" / EXAM / "problems" / f"{part.problem}.ipynb"
+
+
 def worked(tmp, student, answers_of=None, words="An answer."):
     """Their paper, with the right code for their own problems or for another's."""
     notebook, solutions = paper(tmp, student), {}
     for part in record(tmp).papers[answers_of or student].parts:
-        problem = nbformat.read(
-            tmp / "class/solutions" / EXAM / "problems" / f"{part.problem}.ipynb", as_version=4
-        )
+        problem = nbformat.read(problem_path(tmp, part), as_version=4)
         solutions |= {grade_id(cell): without_markers(cell.source) for cell in problem.cells}
     for cell in notebook.cells:
         cell.source = (
@@ -75,9 +78,10 @@ def _made(tmp_path_factory):
 
 
 @pytest.fixture
-def exam(_made, warm, tmp_path):
+def exam(_made, warm, tmp_path, monkeypatch):
     """Three students, each with another problem, whose checks are made already."""
     if not (_made / "class").exists():
+        seed_secrets(monkeypatch, "exam")  # whichever test comes first
         assert mdcourse(_made, "exam", EXAM, *SMALL, *roster(_made)) == 0
         sit(_made, **{student: paper(_made, student) for student in IDS})
         shutil.rmtree(_made / "class/attempts")
@@ -144,10 +148,7 @@ def test_another_exams_download_is_refused_and_a_lost_file_is_named(exam, capsys
     )
     sit(exam, **{ANN: worked(exam, ANN)})
     home = exam / "class/solutions" / EXAM
-    for path in (
-        home / "papers.json",
-        home / "problems" / f"{record(exam).papers[ANN].parts[0].problem}.ipynb",
-    ):
+    for path in (home / "papers.json", problem_path(exam, record(exam).papers[ANN].parts[0])):
         path.rename(exam / "aside")
         for command in ("grade", "exam"):
             assert mdcourse(exam, command, EXAM) == 1 and f"{path} is missing" in capsys.readouterr().err
@@ -210,24 +211,32 @@ def test_its_checks_see_the_form_and_not_the_value(exam):
     assert said.keys() == misshapen.keys() and not any("expected" in message for message in said.values())
 
 
-def test_the_outline_sets_the_points_and_a_problem_can_be_mended(exam):
+def test_the_outline_sets_the_points(exam):
     sit(exam, **{ANN: worked(exam, ANN)})
     outline = exam / "class/solutions" / EXAM / f"{EXAM}.ipynb"
     outline.write_text(
         outline.read_text("utf-8").replace("The E step (3 points)", "The E step (5 points)"), "utf-8"
     )
-    assert [grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"][key] for key in ("score", "max_score")] == [
-        "14",
-        "17",
-    ]
-    problem = (
-        exam / "class/solutions" / EXAM / "problems" / f"{record(exam).papers[ANN].parts[0].problem}.ipynb"
-    )
-    problem.write_text(
-        problem.read_text("utf-8").replace("np.log(10)", "np.log(2)").replace("np.log(2) /", "np.log(3) /"),
-        "utf-8",
-    )
-    assert grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"]["score"] == "13"
+    row = grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"]
+    assert (row["score"], row["max_score"]) == ("14", "17")
+
+
+def test_a_mended_problem_regrades_those_who_had_it_and_a_broken_one_changes_no_grade(exam, capsys):
+    def edit(part, change):
+        notebook = nbformat.read(path := problem_path(exam, record(exam).papers[ANN].parts[0]), as_version=4)
+        cell = graded_cell(notebook, part)
+        cell.source = change(cell.source)
+        nbformat.write(notebook, path)
+        return mdcourse(exam, "grade", EXAM)
+
+    def scores():
+        return [row["score"] for row in grade(exam, lesson=EXAM, source=None)[1].values()]
+
+    sit(exam, **{student: worked(exam, student) for student in (ANN, BO)})
+    edit("em_quantity", lambda code: code.replace("return ", "return 2 * "))
+    assert scores() == ["11", "12", ""]
+    assert edit("em_quantity", lambda code: code.replace("return 2 * ", "return two * ")) == 1
+    assert "has a fault" in capsys.readouterr().err and scores() == ["11", "12", ""]
 
 
 def test_it_is_marked_and_exported_as_any_lesson(exam, sandbox):
