@@ -66,7 +66,7 @@ class Solution:
         """What the solution does, or another `function` in its place."""
         function = function or self._namespace[self.name]
         with standing_in(function.__globals__, question.parts):
-            return observe({self.name: function}, question._replace(parts={}), seconds)
+            return observe({self.name: function}, question._replace(parts={}), seconds, is_patient=True)
 
     def step_values(self, question: Question) -> list[Any]:
         """Each one's first value. One that is not reached, or is not numbers, has None."""

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from mdcourse.checking.exercise import Calls, Parts, Question
+from mdcourse.checking.kinds.draws import FEWEST_CALLS
 from mdcourse.checking.kinds.value import Function
 from mdcourse.checking.values import agree, as_numbers, fingerprint
 from mdcourse.checking.verdicts import CheckFailed, CodeFailed, Endless, KnownMistake, NotAttempted
@@ -62,9 +63,12 @@ def captured_output(is_shown: bool) -> Iterator[None]:
             print(text + ("\n… (the rest is not shown)" if head.tell() >= MOST_PRINTED else ""))
 
 
-def observe(namespace: dict[str, Any], question: Question, seconds: float = SECONDS) -> Observation:
+def observe(
+    namespace: dict[str, Any], question: Question, seconds: float = SECONDS, is_patient: bool = False
+) -> Observation:
     """What the function in `namespace` does. If it has no result, this raises the verdict."""
-    answer = Guarded(namespace.get(question.name), question, seconds)
+    patience = np.inf if is_patient else seconds
+    answer = Guarded(namespace.get(question.name), question, seconds, patience=patience)
     with standing_in(namespace, question.parts):
         got = question.kind.observe(answer, question.inputs, question.calls)
         if question.calls > 1 and not answer.breach:
@@ -82,14 +86,19 @@ class Guarded:
     """Calls a function on copies of its arguments, and turns whatever goes wrong into a verdict."""
 
     def __init__(
-        self, function: Any, question: Question, seconds: float, watched: float = WATCHED_CALLS
+        self,
+        function: Any,
+        question: Question,
+        seconds: float,
+        watched: float = WATCHED_CALLS,
+        patience: float = np.inf,
     ) -> None:
         if not callable(function):
             raise NotAttempted(
                 question.name, f"there is no function called {question.name} yet. Run the cell above first."
             )
         self._function, self._question, self._seconds, self._watched = function, question, seconds, watched
-        self.breach = ""
+        self._patience, self.breach = patience, ""
 
     def __call__(self, *arguments: Any) -> Any:
         copies, name = [_fresh(value) for value in arguments], self._question.name
@@ -119,6 +128,24 @@ class Guarded:
             result = self(*symbols)
             _derived[self._question.name] = state, result
         return result
+
+    def repeated(self, arguments: list[Any], calls: int) -> list[Any]:
+        """A slow answer is called less often, in tens, since a smaller sample is as safe for a right one."""
+        results = [self(*arguments) for _ in range(min(calls, WATCHED_CALLS))]
+        start = time.process_time()
+        while len(results) < calls:
+            results += [self(*arguments) for _ in range(min(10, calls - len(results)))]
+            if (spent := time.process_time() - start) < self._patience:
+                continue
+            if len(results) >= FEWEST_CALLS:
+                break
+            if (each := spent / (len(results) - WATCHED_CALLS)) * FEWEST_CALLS > 2.5 * self._patience:
+                raise Endless(
+                    self._question.name,
+                    f"Your function takes {each:.2g} seconds a call, and a random answer is called hundreds of "
+                    "times. Draw a whole array at once, with `size=`, and keep `sp.solve` out of a loop.",
+                )
+        return results
 
     def _watch(self, arguments: list[Any]) -> Any:
         started, spent, used = time.monotonic(), time.process_time(), []

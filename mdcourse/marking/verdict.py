@@ -16,6 +16,7 @@ from mdcourse.sandbox.client import Died, Runner
 from mdcourse.sandbox.wire import unpack
 
 LONGEST = 2000
+SURE_CALLS = 1000  # in a smaller sample, a small mistake could hide
 OTHER_INPUTS = "Your function passes the visible check, but not the same check on other inputs."
 NOT_ATTEMPTED, HIDDEN_ONLY, TOO_SLOW = "not attempted", "hidden tests only", "too slow"
 RAISES, UNFORESEEN = "the code raises an error", "another mistake"
@@ -56,10 +57,19 @@ def try_exercise(name: str, runner: Runner, lesson: Lesson, seconds: float, wron
     except CheckFailed as failure:
         kind = failure.diagnosis if isinstance(failure, KnownMistake) else UNFORESEEN
         return Mark(kind, printable(failure.diagnosis), printable(failure.details))
-    mark = _try_hidden(exercise, exercises, observer, lesson)
-    return mark._replace(
-        passed_visible=True, diagnosis=remark if remark and not mark.kind else mark.diagnosis
-    )
+    sizes: list[int] = []
+    mark = _try_hidden(exercise, exercises, partial(_noting_cuts, observer, sizes), lesson)
+    if not mark.kind:
+        doubt = sizes and f"{name} passes, but is so slow that it was judged on only {min(sizes)} draws"
+        mark = Mark(diagnosis=remark or mark.diagnosis, doubt=doubt or "")
+    return mark._replace(passed_visible=True)
+
+
+def _noting_cuts(observer: Observer, sizes: list[int], question: Question) -> Observation:
+    observation = observer(question)
+    if question.calls > 1 and len(observation.got) < min(question.calls, SURE_CALLS):
+        sizes.append(len(observation.got))
+    return observation
 
 
 def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: float) -> Mark:

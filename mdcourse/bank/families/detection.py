@@ -11,7 +11,8 @@ from mdcourse.bank.model import as_fields, joined
 FACTS = (
     r"For the standard normal density $\varphi$ and distribution function $\Phi$, an antiderivative of "
     r"$z\,\varphi(z)$ is $-\varphi(z)$, and one of $z^2\varphi(z)$ is $\Phi(z) - z\,\varphi(z)$. "
-    r"`special.ndtr` is $\Phi$, and `special.ndtri` is its inverse."
+    r"`special.ndtr` is $\Phi$, and `special.ndtri` is its inverse, which turns a uniform number into a normal "
+    "one. You may not need all of this."
 )
 
 
@@ -199,7 +200,8 @@ SHAFTS = Design(
     Story(
         title="Only the rejects were measured",
         setting="A lathe turns shafts, whose errors in diameter are in hundredths of a millimetre. A simple "
-        "gauge passes any shaft whose error is between −1 and 1. Only those that fail it are measured.",
+        "gauge passes any shaft whose error is between −1 and 1. Only those that fail it are measured, to two "
+        "decimals.",
         data={
             "readings": "the error of each shaft that failed the gauge",
             "n_passed": "the number that passed",

@@ -71,9 +71,9 @@ def _totals(law: Law, given: Step, more: tuple[str, str] = ("", "")) -> tuple[St
 
 JARS = Story(
     title="Two balances, neither exact",
-    setting="A factory checks how many grams each jar holds beyond what its label says. Some jars went on a "
-    "fine balance, whose error has standard deviation 2, and the others on a rough one, whose error has "
-    "standard deviation 4. No jar was weighed twice.",
+    setting="A factory checks how many grams each jar holds beyond the filling machine's target. Some jars "
+    "went on a fine balance, whose error has standard deviation 2, and the others on a rough one, whose error "
+    "has standard deviation 4. No jar was weighed twice.",
     data={"fine": "the readings of the fine balance", "rough": "those of the rough one"},
     unit="jar",
     size="len(fine) + len(rough)",

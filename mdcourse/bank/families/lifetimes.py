@@ -95,7 +95,7 @@ BEARINGS = Design(
     _until_the_audit,
 )
 
-BY_MEAN, WEARING = by_scale(PLAIN, (3.5, 5.5), 1, (3, 8)), by_scale(WEAR, (14, 24), 2, (2, 20))
+BY_MEAN, WEARING = by_scale(PLAIN, (3.5, 5.5), 1, (3, 8)), by_scale(WEAR, (14, 24), 1, (2, 20))
 BY_RATE = by_rate(PLAIN, (0.14, 0.22), 0.9, (2, 5))
 MODELS = [
     SEALS.model("early", BY_MEAN, rival=WEARING),

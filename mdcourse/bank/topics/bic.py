@@ -134,7 +134,8 @@ class BIC(Topic):
             "The two maxima",
             2,
             r"Return the largest value of $\ell$ under model A, and the largest under model B, each to within "
-            f"0.002. Find them by giving your two functions to an optimiser of your choice. {' '.join(ranges)}",
+            "0.002. Call `bic_loglik_a` and `bic_loglik_b`, through an optimiser of your choice. "
+            f"{' '.join(ranges)}",
             '`optimize.minimize(f, start, method="Nelder-Mead", bounds=[(low, high), ...])` gives `f` an '
             "array, and its result's `.fun` is the least value.",
             step,
@@ -155,7 +156,7 @@ class BIC(Topic):
             f"Each {self.story.unit} is one observation, however little was recorded of it. The claim "
             rf"estimates nothing, and so pays nothing. Model A has $\nu = {in_a}$, and model B has $\nu = "
             f"{in_b}$.",
-            r"$\nu$ counts the parameters that a candidate estimates from these data.",
+            "How many parameters does the claim estimate from these data?",
             [
                 (
                     "You charge the claim for its parameters. It estimates none.",
@@ -171,8 +172,9 @@ class BIC(Topic):
             "The three BICs",
             3,
             "Return the BIC of the claim, of model A and of model B, in that order. Use the course's "
-            r"convention, $\hat\ell - \frac\nu2 \ln n$, where larger is better, and $n$ is the number of terms "
-            r"in the sum that is $\ell$. Call `bic_loglik_a` and `bic_maxima`.",
+            r"convention, $\hat\ell - \frac\nu2 \ln n$, where larger is better. Here $\nu$ is the number of "
+            f"parameters that a candidate estimates, and each {self.story.unit} counts once in $n$. Call "
+            "`bic_loglik_a` and `bic_maxima`.",
             "",
             step,
             "Returns three numbers: the BIC of the claim, of model A, of model B.",

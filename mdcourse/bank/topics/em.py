@@ -41,7 +41,7 @@ class EM(Iterative):
         ]
 
     def _e_step(self) -> Task:
-        cases = self.cases("e_step", self.small_case, 3)
+        cases = self.exact_cases("e_step")
         first, names = cases["cases"][0], tuple(self.model.totals)
         return Task(
             "em_e_step",

@@ -1,12 +1,13 @@
 """A problem on Gibbs sampling."""
 
 import numpy as np
+from scipy import stats
 
 from mdcourse.bank.model import Step
 from mdcourse.bank.notation import added, symbolic, tex
 from mdcourse.bank.parameters import Parameter
-from mdcourse.bank.samples import telling_sample
-from mdcourse.bank.tasks import Task, figures, given
+from mdcourse.bank.samples import stream, telling_sample
+from mdcourse.bank.tasks import Inputs, Task, figures, given
 from mdcourse.bank.topics.iterative import ASSUMPTION, SHORTCUT, Iterative
 from mdcourse.bank.topics.topic import Sitting
 from mdcourse.checking.values import listed
@@ -96,7 +97,10 @@ class Gibbs(Iterative):
             "complete + prior"
         )
         step = Step(lines, why, "Then add the logarithm of the prior's density.", [forgotten])
-        what = f"the logarithm of the joint density of the complete data and {self.symbols}"
+        what = (
+            f"the logarithm of the joint density of the complete data and {self.symbols}, with the prior's own "
+            "numbers in it"
+        )
         return self.density_task("joint", "The joint density", what, r"\ln p", step, f"{code} + ({prior})")
 
     def _conditional(self) -> Task:
@@ -166,17 +170,36 @@ class Gibbs(Iterative):
             3,
             f"Run `n_iter` iterations of the sampler, starting from the given {self.symbols}, and return "
             f"`path`. {self.path_is}. An iteration draws the hidden data first. Call `gibbs_draw` and "
-            "`gibbs_conditional`.",
-            "Begin with a list that holds the start. Wrap a formula's results in `float()` before you draw with them.",
+            "`gibbs_conditional`, and wrap a formula's results in `float()`.",
+            "Begin with a list that holds the start.",
             step,
             "Gibbs sampling from these starting values. Returns the path, as a list or an array.",
-            **self.chain_check(),
+            **self.chain_check(self._telling_case()),
             last="rng",
             toys={
                 "gibbs_draw": self.toy_draw(),
                 "gibbs_conditional": self.toy(list(self.model.totals), len(self._all_numbers)),
             },
         )
+
+    def _telling_case(self) -> Inputs:
+        """Few records, at odds with the prior: one step then shows a slip in how the parameters are drawn."""
+        parameters, rng = self.model.parameters, stream(self.key, "few")
+
+        def shift(case: Inputs) -> float:
+            """The least change that counting a prior twice would make."""
+            dice, gaps = np.random.default_rng(0), []
+            draws = np.repeat([self.model.run["draw"](**case, rng=dice) for _ in range(30)], 50, axis=0)
+            known = dict(zip(self.model.totals, draws.T)) | {"rng": dice}
+            for p in parameters:
+                a, b = p.posterior(p.prior)
+                laws = [(a, b), (f"{a} + {p.prior[0]}", f"{b} + {p.prior[1]}")]
+                once, twice = (eval(p.code(p.DRAW, *law), known) for law in laws)
+                gaps.append(stats.ks_2samp(once, twice, method="asymp").statistic)
+            return min(gaps)
+
+        cases = [self.small_case(rng) for _ in range(12)]
+        return max((case | values for case in cases for values in (self.start, self.beyond, {})), key=shift)
 
     def sitting(self, rng: np.random.RandomState) -> Sitting:
         data, best = telling_sample(self.model, rng)

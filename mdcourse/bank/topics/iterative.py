@@ -1,5 +1,6 @@
 """What the problems on EM, SEM and Gibbs have in common."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,11 @@ class Iterative(Topic):
     @property
     def start(self) -> dict[str, float]:
         return {parameter.name: float(parameter.start) for parameter in self.model.parameters}
+
+    @property
+    def beyond(self) -> dict[str, float]:
+        """On the other side of the truth from the start."""
+        return {p.name: round((p.usual + p.bounds[p.start < p.usual]) / 2, 2) for p in self.model.parameters}
 
     def run_on_the_data(self, *more: str) -> str:
         """From nearer than the checks start, so that the first value does not flatten the figure."""
@@ -172,18 +178,12 @@ class Iterative(Topic):
             f"{figures([symbolic(p.estimate()).subs(first) for p in parameters])}.",
         )
 
-    def _large_case(self, rng: np.random.RandomState) -> Inputs:
-        return some_values(self.model, rng) | sample(self.model, rng, 150)
-
     def draw_task(self, points: int) -> Task:
-        cases, rng = self.cases("draw", self._large_case, 1), stream(self.key, "example")
+        cases, rng = self.cases("draw", partial(self.small_case, n=150), 1), stream(self.key, "example")
         # A slip of one shows in a small sample, and a wrong law in a large one. The values go on both sides of the
         # truth, as a chain's do, since a draw that ignores the data is nearly right at the truth.
-        beyond = {
-            p.name: round(0.5 * p.usual + 0.5 * p.bounds[p.start < p.usual], 2) for p in self.model.parameters
-        }
         (large,), first, names = cases["cases"], self.small_case(rng), tuple(self.model.totals)
-        cases["cases"] = [first, self.small_case(rng) | beyond, large, large | self.start]
+        cases["cases"] = [first, self.small_case(rng) | self.beyond, large, large | self.start]
         watch = {
             f"The ratio of your {names[-1]} to {names[-2]}": "results[:, -1] / (1 + results[:, -2])",
             "The spread of your totals over ten calls": "results.reshape(-1, 10, "
@@ -194,7 +194,9 @@ class Iterative(Topic):
             "Draw the hidden data",
             points,
             "Draw what is hidden from its law given the data, at these values of the parameters. Return the "
-            f"totals of the completed data, in the order ${self.totals}$. Use `rng` for every draw.",
+            f"totals of the completed data, in the order ${self.totals}$. Use `rng` for every draw. It is "
+            "tried thousands of times, at unlikely values too, so drawing again and again until a value fits "
+            "may be too slow.",
             "What is known of each hidden value, and how does that change its law?",
             self.model.draw,
             f"One random completion of the data. Returns {self.totals}.",
@@ -204,10 +206,10 @@ class Iterative(Topic):
             example=f"With {given(first)}, the totals are on average {figures(self.model.run['expect'](**first))}.",
         )
 
-    def chain_check(self) -> dict[str, Any]:
+    def chain_check(self, first: Inputs | None = None) -> dict[str, Any]:
         """The kind of a chain's check, and its cases. One iteration shows the step, and two show the loop."""
         cases = self.cases("run", lambda rng: self.start | sample(self.model, rng, 100) | {"n_iter": 2}, 1)
-        cases["cases"].insert(0, cases["cases"][0] | {"n_iter": 1})
+        cases["cases"].insert(0, (first or cases["cases"][0]) | {"n_iter": 1})
         places = [""] if self.is_single else [f", {i}" for i in range(len(self.model.names))]
         watch = {
             f"The last {name}": f"results[:, -1{place}]" for name, place in zip(self.model.names, places)
@@ -263,7 +265,9 @@ class Iterative(Topic):
             )
             return {
                 "path": path[::-1],
-                extra: round(rng.uniform(0.2, 0.9), 2) if extra == "shortcut" else rng.randint(1, 3),
+                extra: float(f"{self.story.guess(*sample(self.model, rng).values()):.3g}")
+                if extra == "shortcut"
+                else rng.randint(1, 3),
             }
 
         code = [
@@ -278,9 +282,9 @@ class Iterative(Topic):
             f"{self.name}_figure",
             "The figure",
             1,
-            f"On the axes `ax`, draw `{self.name}_quantity` at each entry of the array `path`, against the "
-            f"iteration, which is 0 at the start. {text} Label both axes, and add a legend. The check shows "
-            "your figure for a made-up path.",
+            f"On the axes `ax`, call `{self.name}_quantity` on each entry of the array `path`, and draw the "
+            f"results against the iteration, which is 0 at the start. {text} Label both axes, and add a "
+            "legend. The check shows your figure for a made-up path.",
             f"`ax.plot(values, label=...)` and `ax.axhline(height, label=...)` do the drawing. {hint}".strip(),
             step._replace(code="\n".join(code)),
             "Draw on the Matplotlib axes `ax`. Nothing need be returned.",
@@ -301,4 +305,7 @@ class Iterative(Topic):
 
     def figure_cell(self, arguments: str) -> str:
         parts = ", ".join(f'"{self.name}_{part}"' for part in ("run", "figure"))
-        return f"if check.passed({parts}):\n    {self.name}_figure({arguments}, plt.subplots()[1])\n    plt.show()"
+        return (
+            f"if check.passed({parts}):\n    # Only the first iterations, so that they can be told apart.\n    "
+            f"{self.name}_figure({arguments}, plt.subplots()[1])\n    plt.show()"
+        )

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from functools import cached_property
+from itertools import cycle
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -96,8 +97,13 @@ class Topic:
         seen, unseen = stream(self.key, name), stream(self.key, name, "hidden", self._secret)
         return {"cases": [draw(seen) for _ in range(count)], "hidden": [draw(unseen) for _ in range(count)]}
 
-    def small_case(self, rng: np.random.RandomState, model: Model | None = None) -> Inputs:
-        return some_values(model or self.model, rng) | sample(self.model, rng, 6)
+    def exact_cases(self, name: str, model: Model | None = None) -> dict[str, Any]:
+        """Small ones that a student can follow; and a larger, since in those a count may always be 1."""
+        sizes = cycle([6, 6, 40])
+        return self.cases(name, lambda rng: self.small_case(rng, model, next(sizes)), 3)
+
+    def small_case(self, rng: np.random.RandomState, model: Model | None = None, n: int = 6) -> Inputs:
+        return some_values(model or self.model, rng) | sample(self.model, rng, n)
 
     def data_cell(self, data: Data, *more: str) -> str:
         lines = [
@@ -113,7 +119,7 @@ class Topic:
         return "\n".join(["# Your data. They are made up.", f"{self.name}_data = {{", *lines, "}", *more])
 
     def loglik_task(self, name: str, title: str, points: int, model: Model, under: str = "") -> Task:
-        cases = self.cases(name, lambda rng: self.small_case(rng, model), 3)
+        cases = self.exact_cases(name, model)
         first = cases["cases"][0]
         return Task(
             name,

@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mdcourse.checking.kinds.value import Function, Value
+from mdcourse.checking.kinds.value import Value
 from mdcourse.checking.values import as_numbers, wrong_form
 
 # The most that a right answer risks failing one case by chance. An exercise has fewer than 100 cases,
 # so its false-failure chance is below 1 in 10,000.
 FALSE_FAILURE = 1e-6
 CALLS = 4000
+FEWEST_CALLS = 200  # of a slow answer
 # How near, in Kolmogorov's distance, a sample of 1,000 or more must be to a mistake's to be taken for it.
 ALIKE = 0.06
 
@@ -131,14 +132,13 @@ class Draws(Value):
     sample_size: int = CALLS
     calls: ClassVar[int] = CALLS
 
-    def observe(self, function: Function, inputs: dict[str, Any], calls: int) -> Any:
+    def observe(self, function: Any, inputs: dict[str, Any], calls: int) -> Any:
         # Seeded, so that one answer always gets one verdict.
-        arguments = [*inputs.values(), np.random.default_rng(0)]
-        results = [function(*arguments) for _ in range(calls)]
+        results = function.repeated([*inputs.values(), np.random.default_rng(0)], calls)
         return tuple(results) if (stacked := as_numbers(results)) is None else stacked
 
     def is_whole(self, got: Any, calls: int) -> bool:
-        return isinstance(got, tuple | np.ndarray) and len(got) == calls
+        return isinstance(got, tuple | np.ndarray) and min(calls, FEWEST_CALLS) <= len(got) <= calls
 
     def expectation(self, got: Any) -> Random:
         shape, flat = got.shape[1:], "results.reshape(len(results), -1)"
