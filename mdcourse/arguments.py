@@ -85,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
         "exam",
         parents=[in_class],
         help="write a paper for each student on the roster, and the answer key",
-        epilog="Run it again to add papers for new students. No paper is ever changed.",
+        epilog="Run it again to add papers for new students, or after you edit the outline or a problem.",
     )
     exam.add_argument("name", metavar="NAME", help="such as midterm")
     exam.add_argument(
@@ -102,6 +102,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     exam.add_argument("--level", type=int, choices=[1, 2, 3], default=0, help="3 is the hardest; default: 2")
     exam.add_argument("--roster", type=Path, metavar="FILE", help="the class list, if the class lacks it")
+    exam.add_argument(
+        "--only", nargs="+", default=[], metavar="STUDENT", help="as for a resit; the rest are excused"
+    )
     exam.add_argument(
         "--paper",
         nargs=2,

@@ -92,8 +92,8 @@ class Lesson:
         self.prediction_cells = {cell.id: cell.source for cell in given if is_prediction(cell)}
         self.prediction_ids = {*self.prediction_cells, *(cell.id for cell in given if cell.source[:1] == "✎")}
         self.namespace: dict[str, Any] = {}
-        # Of an exam's paper: its serial number, and for each part, its problem's name and story.
-        self.serial, self.problems = "", dict[str, tuple[str, str]]()
+        # Of an exam's paper: its serial number, those of all the papers, and each part's problem and story.
+        self.serial, self.serials, self.problems = "", frozenset[str](), dict[str, tuple[str, str]]()
 
     @cached_property
     def given_lines(self) -> set[str]:

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from mdcourse.classroom.attempts import keep_claims
 from mdcourse.classroom.decisions import Decisions
-from mdcourse.classroom.exams.papers import Papers
-from mdcourse.classroom.exams.record import is_exam
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.lessons import lesson_to_recognise, require_graded_lessons
 from mdcourse.classroom.lms.moodle import other_assignment
@@ -23,7 +21,6 @@ from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
 from mdcourse.intake.download import Download, read_download
 from mdcourse.intake.roster import is_worksheet, read_sheet
-from mdcourse.intake.work import read_work
 from mdcourse.intake.wrong_week import refuse_wrong_week
 from mdcourse.sandbox.client import Sandbox
 
@@ -53,10 +50,7 @@ def grade(
     if source:
         folder.check_source(source)
         known = lesson_to_recognise(lesson, folder)
-        papers = [Papers(known, folder).refuse_another_exam] if is_exam(folder.root, lesson) else []
-        refuse_wrong_week(
-            download := read_download(source), source, [partial(read_work, lesson=known), *papers]
-        )
+        refuse_wrong_week(download := read_download(source), source, known)
     else:
         download = Download()
         require_graded(folder, lesson)

@@ -8,7 +8,7 @@ from nbformat import NotebookNode, v4
 
 from mdcourse.catalogue import NAME, bundled_names
 from mdcourse.cells import grade_id, read_notebook
-from mdcourse.classroom.exams.record import is_exam
+from mdcourse.classroom.exams.record import Exam, is_exam
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.marks.gradebook import clear_for_new_cells, recorded_cells
 from mdcourse.errors import CourseError
@@ -47,7 +47,10 @@ def lesson_to_recognise(name: str, folder: ClassFolder) -> Lesson:
     solution = label(read_notebook(path := folder.notebook("solutions", "", name)))
     if faults := list(solution_faults(solution)):
         raise CourseError(f"{path} has a fault: {'; '.join(faults)}")
-    return Lesson(name, solution, solution)
+    lesson = Lesson(name, solution, solution)
+    if is_exam(folder.root, name):
+        lesson.serials = frozenset(paper.serial for paper in Exam.load(path.parent).papers.values())
+    return lesson
 
 
 def is_at_hand(name: str, folder: ClassFolder) -> bool:

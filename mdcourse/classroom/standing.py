@@ -34,6 +34,7 @@ class Standing:
     lesson: Lesson
     uploads: list[Upload] = field(default_factory=list)  # their group's too
     choice: Choice | None = None  # None if they handed in nothing
+    is_set: bool = True  # an exam may be for some students only
     partners: list[Student] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)  # about whose work this is

@@ -156,7 +156,8 @@ class Term:
             if row.uploads:
                 row.choice = choose(row.uploads, results[row.lesson], row.lesson, self.decisions.picks)
             if exam and row.choice and row.choice.counted:
-                row.choice.doubts += exam.doubts(student, row.lesson, row.counted.file.stored_as)
+                exam.add_doubts(row)
+            row.is_set = not exam or bool(row.uploads) or exam.record.is_for(student.id)
             if row.choice and row.choice.counted and (upload := row.counted.sightings[0].upload).is_shared:
                 group = group + sharing[upload]
             row.partners = [other for other in dict.fromkeys(group) if other is not student]

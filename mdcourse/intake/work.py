@@ -1,5 +1,6 @@
 """A student's work, as found in their notebook. Tags and their copy of the tests count for nothing."""
 
+import re
 from dataclasses import dataclass, field
 
 from mdcourse.cells import VISIBLE_CHECK
@@ -10,6 +11,8 @@ from mdcourse.intake.notebook import Cell, read_cells
 from mdcourse.intake.prose import Passage, Prose, read_prose
 from mdcourse.lesson import Lesson
 from mdcourse.storage import digest
+
+SERIAL, PRACTICE = re.compile(r"Paper([0-9a-f]{10})"), re.compile(r"#Practiceon\w+:")  # once squeezed
 
 
 class OtherLesson(Unusable):
@@ -62,6 +65,11 @@ def read_work(content: bytes, lesson: Lesson) -> Work:
     return work
 
 
+def squeezed(text: str) -> str:
+    """Less all that a formatter would change."""
+    return re.sub(r"""[\s,'"]+""", "", text)
+
+
 def as_text(passages: list[Passage]) -> str:
     """With a line for each image, so that the text changes if an image does."""
     parts = (
@@ -72,6 +80,11 @@ def as_text(passages: list[Passage]) -> str:
 
 def _refuse_another_lesson(cells: list[Cell], n_found: int, lesson: Lesson) -> None:
     """One function copied into next week's notebook does not make it this week's."""
+    text = squeezed("".join(cell.source for cell in cells)) if lesson.serials else ""
+    if (named := SERIAL.findall(text)) and lesson.serials.isdisjoint(named):
+        raise OtherLesson(f"is a paper of another exam than {lesson.name}")
+    if not named and PRACTICE.search(text):
+        raise OtherLesson(f"is a practice problem, and no paper of {lesson.name}")
     checks = {found for cell in cells for found in VISIBLE_CHECK.finditer(cell.source)}
     foreign = {found[1] for found in checks if found[0] not in lesson.given_lines} - set(lesson.tests)
     if not n_found or len(foreign) > n_found:

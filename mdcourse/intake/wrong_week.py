@@ -1,21 +1,21 @@
 """Refusing a download that is another lesson's, before it flags a whole class."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 from mdcourse.errors import CourseError
 from mdcourse.intake.download import Download
 from mdcourse.intake.files import File, Unusable
 from mdcourse.intake.sender import Sender
-from mdcourse.intake.work import OtherLesson
+from mdcourse.intake.work import OtherLesson, read_work
+from mdcourse.lesson import Lesson
 
 # Of a download's senders: if more than this share sent another lesson, it is the download that is wrong.
 MOST_MISTAKEN = 3 / 4
 
 
-def refuse_wrong_week(download: Download, source: Path, readers: list[Callable[[bytes], object]]) -> None:
-    """Stops reading as soon as enough senders have sent this lesson: a notebook that none of the `readers` refuses."""
+def refuse_wrong_week(download: Download, source: Path, lesson: Lesson) -> None:
+    """Stops reading as soon as enough senders have sent this lesson."""
     files = defaultdict[Sender, list[File]](list)
     for claim in download.claims:
         files[claim.sender] += [file for file in claim.files if file.is_notebook]
@@ -26,8 +26,7 @@ def refuse_wrong_week(download: Download, source: Path, readers: list[Callable[[
         causes = []
         for file in own:
             try:
-                for read in readers:
-                    read(file.read())
+                read_work(file.read(), lesson)
                 break
             except Unusable as cause:
                 causes += [str(cause)] * isinstance(cause, OtherLesson)

@@ -75,6 +75,9 @@ def screen(
             step.source for step in work.steps if step.source and step.name != name and not step.is_demo
         ],
         passages=work.prose.answers.get(name) or [],
+        n_with_more=sum(
+            bool(own.counted.result.elsewhere or own.choice and own.choice.beside) for own in pile.rows
+        ),
         elsewhere=work.prose.elsewhere,
         files=list(zip(row.choice.beside, passages_of(row.choice.beside, term.folder))),
         comments=[text for text, _ in comments.most_common(MOST_COMMENTS) if text],

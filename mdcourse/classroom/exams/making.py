@@ -2,31 +2,24 @@
 
 from pathlib import Path
 
-import nbformat
-
 from mdcourse.catalogue import NAME, lesson_names, with_class
 from mdcourse.classroom.commands import opened
 from mdcourse.classroom.exams.dealing import Dealer
 from mdcourse.classroom.exams.families import families_for, own_names, secret_among
-from mdcourse.classroom.exams.outline import outline_of
+from mdcourse.classroom.exams.printing import write_out
 from mdcourse.classroom.exams.problems import (
-    Problem,
-    as_handed_out,
     graded_problems,
     path_of,
-    release_problem,
-    stored,
 )
 from mdcourse.classroom.exams.record import KEY, Exam, is_exam
-from mdcourse.classroom.folder import EXAMS, ClassFolder
-from mdcourse.classroom.pages.key import key_page
+from mdcourse.classroom.folder import EXAMS, RULES, ClassFolder
 from mdcourse.classroom.people.enrolment import Roster, keep_roster
 from mdcourse.classroom.people.student import Student
 from mdcourse.classroom.summary import change_lines, command, say
 from mdcourse.classroom.tables import as_csv, as_text
 from mdcourse.classroom.update import Term
 from mdcourse.errors import CourseError
-from mdcourse.intake.roster import read_sheet
+from mdcourse.intake.roster import read_sheet, rows_of
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import digest, write_whole
 
@@ -36,7 +29,7 @@ USUAL_TOPICS, USUAL_LEVEL = ["em", "gibbs"], 2
 def make_exam(
     folder: ClassFolder, sandbox: Sandbox, name: str, asked: Exam, sheet: Path | None, swaps: list[list[str]]
 ) -> int:
-    """A second run sets papers for newcomers, and changes none. Each of `swaps` is a student and a serial number."""
+    """A second run sets papers for newcomers, and deals nobody again. Each of `swaps` is a student and a serial."""
     name = next((own for own in lesson_names() if own.casefold() == name.casefold()), name)
     roster = sheet and Roster(sheet.stat().st_mtime, name, read_sheet(sheet))
     _refuse_name(folder, name)
@@ -47,14 +40,22 @@ def make_exam(
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
         term = read_term()
+        exam.only = sorted({*exam.only, *(_enrolled(term, student).id for student in asked.only)})
         exam.swaps |= dict(_swap(exam, term, *words) for words in swaps)
-        newcomers, remarks = _newcomers(exam, name, term), []
+        handed_in = {own.id for own in term.students if any(up.lesson == name for up in own.uploads)}
+        newcomers, remarks = _newcomers(exam, handed_in, term), []
         if newcomers or {*exam.families} & {*own_names(folder)}:
             remarks = _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
-        _write_out(folder, name, exam)
+        remarks += write_out(folder, name, exam, handed_in)
         write_whole(folder.root / EXAMS / f"{name}.csv", _index(name, exam, term))
         if term.lessons:
             term.update()
+    if roster and newcomers and not exam.only and len(rows_of(roster.table)) < len(exam.papers):
+        remarks.append("That roster is not the whole class, but all have a paper. For some only, use --only.")
+    if exam.only and not term.rules.setting(name).resit_of:
+        remarks.append(
+            f"The rest of the class is excused. If it is a resit, say so with resit_of in {RULES}."
+        )
     counts = (
         f"{len(exam.papers)} papers on {', '.join(exam.topics)}, of which {len(newcomers)} "
         f"{'is' if len(newcomers) == 1 else 'are'} new"
@@ -80,14 +81,20 @@ def _swap(exam: Exam, term: Term, student: str, serial: str) -> tuple[str, str]:
     return term.directory.find(student).id, serial
 
 
-def _newcomers(exam: Exam, name: str, term: Term) -> list[Student]:
+def _newcomers(exam: Exam, handed_in: set[str], term: Term) -> list[Student]:
     """One who has handed it in has had a paper, if under another name."""
     if not (enrolled := [student for student in term.students if student.is_enrolled]):
         raise CourseError(f"{term.folder.given} has no roster. Give the class list with --roster FILE.")
-    served = {*exam.papers, *exam.swaps}
-    return [
-        own for own in enrolled if own.id not in served and not any(up.lesson == name for up in own.uploads)
-    ]
+    served = {*exam.papers, *exam.swaps, *handed_in}
+    return [own for own in enrolled if own.id not in served and exam.is_for(own.id)]
+
+
+def _enrolled(term: Term, name: str) -> Student:
+    if not (student := term.directory.find(name)).is_enrolled:
+        raise CourseError(
+            f"{student.name} is not on the class's roster. Give a newer one with --roster FILE."
+        )
+    return student
 
 
 def _deal(exam: Exam, name: str, folder: ClassFolder, newcomers: list[Student], secret: str) -> list[str]:
@@ -134,7 +141,10 @@ def _refuse_name(folder: ClassFolder, name: str) -> None:
 def _settled(asked: Exam, made: Exam | None, name: str) -> Exam:
     if not made:
         return Exam(asked.topics or USUAL_TOPICS, asked.families, asked.level or USUAL_LEVEL)
-    if any(getattr(asked, key) not in (getattr(made, key), [], 0) for key in ("topics", "families", "level")):
+    differs = any(
+        getattr(asked, key) not in (getattr(made, key), [], 0) for key in ("topics", "families", "level")
+    )
+    if differs or asked.only and not made.only:
         raise CourseError(
             f"{name} was made with other options, and students may have its papers. Choose another name. Or, "
             f"if nobody has seen it, delete solutions/{name}/ and {EXAMS}/{name}/ in the class folder."
@@ -158,22 +168,3 @@ def _index(name: str, exam: Exam, term: Term) -> str:
         [own.student, emails.get(key, ""), f"{name}/{key}/{name}.ipynb"] for key, own in exam.papers.items()
     ]
     return as_csv([["student", "email", "notebook"], *(list(map(as_text, row)) for row in sorted(rows))])
-
-
-def _write_out(folder: ClassFolder, name: str, exam: Exam) -> None:
-    home, outline = folder.root / "solutions" / name, folder.notebook("solutions", "", name)
-    problems: dict[str, Problem] = {
-        stem: release_problem(stored(folder, name, stem), forms_only=True) for stem in sorted(exam.problems)
-    }
-    exam.save(home)
-    if not outline.exists():
-        first = next(iter(exam.papers.values()))
-        write_whole(
-            outline,
-            nbformat.v4.writes(outline_of(name, [problems[own.problem].solution for own in first.parts])),
-        )
-    for key, paper in exam.papers.items():
-        if not (path := folder.root / EXAMS / name / key / f"{name}.ipynb").exists():
-            own = [problems[part.problem] for part in paper.parts]
-            write_whole(path, nbformat.v4.writes(as_handed_out(paper, own, with_checks=True)))
-    write_whole(home / KEY, key_page(name, exam, problems))

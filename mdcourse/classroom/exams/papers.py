@@ -1,7 +1,5 @@
 """Each student's paper as a lesson to grade by, and whether what they handed in is that paper."""
 
-import re
-
 from nbformat import NotebookNode
 
 from mdcourse.cells import SCHEME, grade_id, is_written
@@ -10,43 +8,34 @@ from mdcourse.classroom.exams.problems import Problem, as_handed_out, graded_pro
 from mdcourse.classroom.exams.record import Exam, Paper
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.people.student import Student
+from mdcourse.classroom.standing import Standing
 from mdcourse.errors import CourseError
 from mdcourse.intake.files import Unusable
 from mdcourse.intake.notebook import read_cells
-from mdcourse.intake.work import OtherLesson
+from mdcourse.intake.work import SERIAL, squeezed
 from mdcourse.lesson import Lesson
 
-SERIAL = re.compile(r"Paper([0-9a-f]{10})")
-
-
-def _squeezed(text: str) -> str:
-    """Less all that a formatter would change."""
-    return re.sub(r"""[\s,'"]+""", "", text)
+NOT_THEIRS = "this is not the paper that was set for you, but it was graded on your own problems"
 
 
 class Papers:
     def __init__(self, outline: Lesson, folder: ClassFolder) -> None:
         self._outline, self._folder = outline, folder
-        exam = Exam.load(folder.root / "solutions" / outline.name)
+        self.record = exam = Exam.load(folder.root / "solutions" / outline.name)
         self._by_serial = {paper.serial: paper for paper in exam.papers.values()}
         self._papers = exam.papers | {
             student: self._by_serial[serial] for student, serial in exam.swaps.items()
         }
 
-    def refuse_another_exam(self, content: bytes) -> None:
-        text = _squeezed("".join(cell.source for cell in read_cells(content)))
-        if SERIAL.search(text) and not self._named_in(text):
-            raise OtherLesson(f"is a paper of another exam than {self._outline.name}")
-
     def _text(self, stored_as: str) -> str:
         try:
-            return _squeezed("".join(cell.source for cell in read_cells(content_of(self._folder, stored_as))))
+            return squeezed("".join(cell.source for cell in read_cells(content_of(self._folder, stored_as))))
         except Unusable:
             return ""
 
     @staticmethod
     def _has_data_of(paper: Paper, text: str) -> list[bool]:
-        return [_squeezed(part.data.partition("\n")[2]) in text for part in paper.parts]
+        return [squeezed(part.data.partition("\n")[2]) in text for part in paper.parts]
 
     def _named_in(self, text: str) -> list[Paper]:
         return [
@@ -78,12 +67,16 @@ class Papers:
             for student, paper in papers.items()
         }
 
-    def doubts(self, student: Student, lesson: Lesson, stored_as: str) -> list[str]:
+    def add_doubts(self, row: Standing) -> None:
         """About the notebook that counts."""
-        paper = self._by_serial[lesson.serial]
-        if student.id not in self._papers:
-            return [f"no paper was set for this student, so the work was graded on that of {paper.student}"]
-        text = self._text(stored_as)
+        assert row.choice
+        paper, doubts = self._by_serial[row.lesson.serial], row.choice.doubts
+        if row.student.id not in self._papers:
+            doubts.append(
+                f"no paper was set for this student, so the work was graded on that of {paper.student}"
+            )
+            return
+        text = self._text(row.counted.file.stored_as)
         is_whole = all(self._has_data_of(paper, text))
         others = [other for other in self._named_in(text) if other != paper]
         if not (is_whole or others):
@@ -92,13 +85,13 @@ class Papers:
             ]
         graded = "It was graded on this student's own problems"
         if others:
-            return [
+            row.choice.notes.append(NOT_THEIRS)
+            doubts.append(
                 f"the notebook holds the paper that was set for {others[0].student} ({others[0].serial}). "
                 f"{graded}; if you gave them that one, see mdcourse exam --paper"
-            ]
-        return [f"the notebook lacks this student's data, so it may not be their paper. {graded}"] * (
-            not is_whole
-        )
+            )
+        elif not is_whole:
+            doubts.append(f"the notebook lacks this student's data, so it may not be their paper. {graded}")
 
     def _lesson(self, paper: Paper, problems: list[Problem]) -> Lesson:
         """Its points and its mark schemes are the outline's."""
@@ -115,13 +108,14 @@ class Papers:
             NotebookNode(cells=cells),
             as_handed_out(paper, problems, with_checks=False),
             graded=tests | {"setup": setup_of(problems, with_checks=True)},
+            retired=[line for part in paper.parts for line in self.record.lines.get(part.problem, [])],
         )
         if odd := sorted(lesson.cell_ids.keys() ^ outline.cell_ids.keys()):
             raise CourseError(
                 f"The outline of {outline.name} and the paper of {paper.student} must have the same parts, but "
                 f"only one has {odd[0]}. Undo that change. To drop a part, give it 0 points in the outline."
             )
-        lesson.points, lesson.serial = outline.points, paper.serial
+        lesson.points, lesson.serial, lesson.serials = outline.points, paper.serial, outline.serials
         for part, problem in zip(paper.parts, problems):
             graded = (lesson.names.get(grade_id(cell)) for cell in problem.solution)
             lesson.problems |= dict.fromkeys(filter(None, graded), (part.problem, problem.solution[2].source))

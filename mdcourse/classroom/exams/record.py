@@ -28,10 +28,16 @@ class Exam:
     topics: list[str]
     families: list[str]  # none, for all the public ones
     level: int
-    papers: dict[str, Paper] = field(default_factory=dict)  # by the student's id
-    swaps: dict[str, str] = field(
-        default_factory=dict
-    )  # by a student's id, the serial of a paper that they sat instead
+    only: list[str] = field(default_factory=list)  # the ids of those who sit it; none, for the whole class
+    # Each by a student's id: their paper; a digest of its notebook; and the serial of one that they sat instead.
+    papers: dict[str, Paper] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+    swaps: dict[str, str] = field(default_factory=dict)
+    # By problem, each line that was ever handed out. If it is reworded, those are still not a student's own words.
+    lines: dict[str, list[str]] = field(default_factory=dict)
+
+    def is_for(self, student: str) -> bool:
+        return not self.only or student in self.only
 
     @property
     def problems(self) -> set[str]:

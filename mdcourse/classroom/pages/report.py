@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from mdcourse.classroom.exams.papers import NOT_THEIRS
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.marks.scheme import parse
 from mdcourse.classroom.pages.alike import alike_section
@@ -34,7 +35,7 @@ def _guesses(prediction: Prediction, typed: list[str]) -> dict[str, Any]:
 def _problems(rows: list[Standing]) -> list[tuple[str, int, float]]:
     """Of an exam: each one, how many had it, and their share of its automatic points. The lowest is first."""
     scores, students = defaultdict(list), defaultdict(set)
-    for row in (row for row in rows if row.scores):
+    for row in (row for row in rows if row.scores and NOT_THEIRS not in row.own_notes):
         for name in row.lesson.tests.keys() & row.lesson.problems.keys():
             problem = row.lesson.problems[name][0]
             scores[problem].append(row.scores[row.lesson.cell_ids[name]])

@@ -23,6 +23,7 @@ class Setting(NamedTuple):
     due: datetime | None = None
     weight: float = 1
     may_be_dropped: bool = True
+    resit_of: str = ""
 
 
 class Late(NamedTuple):
@@ -110,6 +111,7 @@ def _lesson(entry: Entry) -> str:
 
 def _lessons(section: Entry) -> dict[str, Setting]:
     lessons: dict[str, Setting] = {}
+    resits: dict[str, Entry] = {}
     for key, entry in section.pairs():
         if (name := _lesson(key)) in lessons:
             key.refuse(f"{name} is there twice.")
@@ -118,11 +120,22 @@ def _lessons(section: Entry) -> dict[str, Setting]:
             "due": Entry.time,
             "weight": lambda own: own.number(MOST),
             "may_be_dropped": Entry.is_yes,
+            "resit_of": _lesson,
         }
         fields = entry.fields(optional=readers)
         lessons[name] = setting = Setting(**{word: readers[word](own) for word, own in fields.items()})
         if setting.due and setting.due < setting.opens:
             fields["due"].refuse(f"{name} is due before it opens.")
+        if setting.resit_of:
+            resits[name] = fields["resit_of"]
+            for word in sorted(fields.keys() & {"weight", "may_be_dropped"}):
+                fields[word].refuse(f"a resit takes its {word} from {setting.resit_of}.")
+    for name, entry in resits.items():
+        if (first := lessons[name].resit_of) not in lessons.keys() - resits:
+            entry.refuse(f"{first} must be under `lessons` too, and be no resit itself.")
+        lessons[name] = lessons[name]._replace(
+            weight=lessons[first].weight, may_be_dropped=lessons[first].may_be_dropped
+        )
     return lessons
 
 

@@ -39,7 +39,13 @@ def total_of(student: Student, rows: list[Standing], rules: Rules) -> Total:
     settings = {row.lesson.name: rules.setting(row.lesson.name) for row in rows}
     for row in rows:
         row.weight = settings[row.lesson.name].weight * row.is_scored
-    weighed = [row for row in rows if row.weight]
+    # Of an exam and its resits, the best counts; at a tie, the exam itself.
+    firsts = {row: settings[row.lesson.name].resit_of or row.lesson.name for row in rows if row.weight}
+    best = {
+        firsts[row]: row
+        for row in sorted(firsts, key=lambda row: (row.percent, firsts[row] == row.lesson.name))
+    }
+    weighed = [row for row in firsts if best[firsts[row]] is row]
     # Of two that tie, dropping the heavier does the student more good.
     lowest = sorted(
         (row for row in weighed if settings[row.lesson.name].may_be_dropped),
@@ -56,6 +62,8 @@ def total_of(student: Student, rows: list[Standing], rules: Rules) -> Total:
         why = "has no weight" if row.lesson.name in rules.lessons else "was not set"
         unweighed = f"Not part of the total, as it {why}" * (not settings[row.lesson.name].weight)
         row.left_out = f"Dropped from the total, as {lowest_few} so far" if row in dropped else unweighed
+        if row in firsts and (better := best[firsts[row]]) is not row:
+            row.left_out = f"Not part of the total, as {better.lesson.name} counts in its place"
     return Total(student, rows, counted, _mean(counted) if counted else None)
 
 

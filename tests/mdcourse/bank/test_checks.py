@@ -9,9 +9,10 @@ from scipy import optimize
 
 from mdcourse.bank.problems import problems_on
 from mdcourse.bank.tasks import Task
-from mdcourse.checking import CheckFailed
+from mdcourse.checking import CheckFailed, calling
 from mdcourse.checking.calling import captured_output, observe
 from mdcourse.checking.judging import judge
+from mdcourse.checking.verdicts import Endless
 from mdcourse.release.compiling import run_cell
 from tests.mdcourse.bank.problems import FAMILIES, PROBLEMS, checks_of, on
 
@@ -68,6 +69,35 @@ def test_a_wrong_draw_costs_once_and_does_not_excuse_a_wrong_loop(problem):
     assert not passes(problem, run, typed_in(problem, **broken, **{run: ("path[-1]", "path[0]")}))
 
 
+@pytest.mark.parametrize("problem", on("gibbs", quick=["gibbs-genetics-linkage"]))
+def test_a_sampler_that_adds_the_prior_again_fails(problem):
+    line, parameters = "gibbs_conditional(*totals))", problem.model.parameters
+    for own in parameters:
+        a, b = (letter + f"_{own.name}" * (len(parameters) > 1) for letter in "ab")
+        again = f"{line}; {a} += {own.prior[0]}; {b} += {own.prior[1]}"
+        assert not passes(problem, "gibbs_run", typed_in(problem, gibbs_run=(line, again)))
+
+
+@pytest.mark.parametrize("seconds", [0.001, 0.02, 0.2])
+def test_a_slow_draw_is_judged_on_fewer_calls_or_is_told_why_not(seconds, monkeypatch):
+    problem, spent = PROBLEMS["sem-genetics-linkage"], [0]
+    right, exercises = typed_in(problem)["sem_draw"], checks_of(problem).exercises
+    monkeypatch.setattr(calling.time, "process_time", lambda: spent[0])
+
+    def verdict(shift):
+        def slow(*arguments):
+            spent[0] += seconds
+            return np.add(right(*arguments), shift)
+
+        exercise = exercises["sem_draw"]
+        try:
+            return judge(exercise, exercise.cases, exercises, partial(observe, {"sem_draw": slow}))
+        except CheckFailed as failure:
+            return type(failure)
+
+    assert (verdict(0), verdict(1)) == (("", CheckFailed) if seconds < 0.1 else (Endless, Endless))
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize(
     "key, name, old, new",
@@ -85,9 +115,12 @@ def test_a_wrong_draw_costs_once_and_does_not_excuse_a_wrong_loop(problem):
             "binomial(len(counts) + 1,",
         ),
         ("sem-grouped-or-more-geometric", "sem_draw", "3, 300", "3, 11"),
+        ("sem-lifetimes-both-sides-wear", "sem_draw", "timed + early", "timed"),
+        ("em-claims-banded", "em_e_step", "n_medium * (", "("),
+        ("em-genetics-dominance", "em_e_step", "2 * n_two", "2"),
     ],
 )
-def test_draws_that_are_nearly_right_fail(key, name, old, new):
+def test_answers_that_are_nearly_right_fail(key, name, old, new):
     assert not passes(PROBLEMS[key], name, typed_in(PROBLEMS[key], **{name: (old, new)}))
 
 

@@ -15,6 +15,7 @@ from mdcourse.checking import CheckFailed
 from mdcourse.checking.encoding import encode
 from mdcourse.classroom.exams.record import Exam
 from mdcourse.release.compiling import run_cell
+from mdcourse.student.practice import notebooks
 from tests.mdcourse.classroom.classes import (
     Marker,
     as_bytes,
@@ -25,6 +26,7 @@ from tests.mdcourse.classroom.classes import (
     hand_in,
     mdcourse,
     set_rules,
+    totals_of,
 )
 from tests.mdcourse.lessons import graded_cell
 from tests.mdcourse.lms import moodle_site
@@ -41,23 +43,23 @@ def roster(tmp, names=NAMES):
     return ["--roster", tmp / "roster.csv"]
 
 
-def record(tmp):
-    return Exam.load(tmp / "class/solutions" / EXAM)
+def record(tmp, name=EXAM):
+    return Exam.load(tmp / "class/solutions" / name)
 
 
-def paper(tmp, student):
-    return nbformat.read(tmp / "class/exams" / EXAM / student / f"{EXAM}.ipynb", as_version=4)
+def paper(tmp, student, name=EXAM):
+    return nbformat.read(tmp / "class/exams" / name / student / f"{name}.ipynb", as_version=4)
 
 
-def problem_path(tmp, part):
-    return tmp / "class/solutions" / EXAM / "problems" / f"{part.problem}.ipynb"
+def problem_path(tmp, part, name=EXAM):
+    return tmp / "class/solutions" / name / "problems" / f"{part.problem}.ipynb"
 
 
-def worked(tmp, student, answers_of=None, words="An answer."):
-    """Their paper, with the right code for their own problems or for another's."""
-    notebook, solutions = paper(tmp, student), {}
-    for part in record(tmp).papers[answers_of or student].parts:
-        problem = nbformat.read(problem_path(tmp, part), as_version=4)
+def worked(tmp, student, words="An answer.", name=EXAM):
+    """Their paper, with the right code for its problems."""
+    notebook, solutions = paper(tmp, student, name), {}
+    for part in record(tmp, name).papers[student].parts:
+        problem = nbformat.read(problem_path(tmp, part, name), as_version=4)
         solutions |= {grade_id(cell): without_markers(cell.source) for cell in problem.cells}
     for cell in notebook.cells:
         cell.source = (
@@ -66,8 +68,8 @@ def worked(tmp, student, answers_of=None, words="An answer."):
     return notebook
 
 
-def sit(tmp, **notebooks):
-    for student, notebook in notebooks.items():
+def sit(tmp, **work):
+    for student, notebook in work.items():
         hand_in(tmp / "in", student, notebook, f"{EXAM}.ipynb")
     return grade(tmp, lesson=EXAM)[1]
 
@@ -98,6 +100,9 @@ def test_each_is_judged_on_their_own_problem_whatever_the_notebook_claims(exam):
     for name in ("Bo Chen", "Cy Dunn"):
         assert rows[name]["status"] == "needs review" and "was set for Ann Lee" in rows[name]["note"]
         assert float(rows[name]["score"]) < 8 and "Ann" not in feedback_of(exam / "class", rows[name])
+        assert "not the paper that was set for you" in feedback_of(exam / "class", rows[name])
+    report = (exam / "class/reports" / f"{EXAM}.html").read_text("utf-8").partition("Scores by problem")[2]
+    assert report.partition("</table>")[0].count("em-claims") == 1
 
 
 def test_honest_slips_are_not_flagged(exam):
@@ -213,10 +218,7 @@ def test_its_checks_see_the_form_and_not_the_value(exam):
 
 def test_the_outline_sets_the_points(exam):
     sit(exam, **{ANN: worked(exam, ANN)})
-    outline = exam / "class/solutions" / EXAM / f"{EXAM}.ipynb"
-    outline.write_text(
-        outline.read_text("utf-8").replace("The E step (3 points)", "The E step (5 points)"), "utf-8"
-    )
+    reword(exam / "class/solutions" / EXAM / f"{EXAM}.ipynb", "E step (3 points)", "E step (5 points)")
     row = grade(exam, lesson=EXAM, source=None)[1]["Ann Lee"]
     assert (row["score"], row["max_score"]) == ("14", "17")
 
@@ -237,6 +239,82 @@ def test_a_mended_problem_regrades_those_who_had_it_and_a_broken_one_changes_no_
     assert scores() == ["11", "12", ""]
     assert edit("em_quantity", lambda code: code.replace("return 2 * ", "return two * ")) == 1
     assert "has a fault" in capsys.readouterr().err and scores() == ["11", "12", ""]
+
+
+def reword(path, old, new):
+    assert old in (text := path.read_text("utf-8"))
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+def test_papers_follow_the_outline_and_the_problems_unless_they_were_sat_or_saved(exam, capsys):
+    home, before = exam / "class/solutions" / EXAM, {student: paper(exam, student) for student in IDS}
+    sit(exam, **{ANN: worked(exam, ANN)})
+    reword(exam / "class/exams" / EXAM / BO / f"{EXAM}.ipynb", "Run this cell first", "I ran this cell")
+    saved = paper(exam, BO)
+    assert mdcourse(exam, "exam", EXAM) == 0 and "date" not in capsys.readouterr().out.replace(str(exam), "")
+    reword(home / f"{EXAM}.ipynb", "The E step (3 points)", "The E step (5 points)")
+    for path in home.glob("problems/*.ipynb"):
+        reword(path, "in four to six sentences", "in a paragraph")
+    assert mdcourse(exam, "exam", EXAM) == 0
+    said, text = capsys.readouterr().out, "\n".join(cell.source for cell in paper(exam, CY).cells)
+    assert "of Cy Dunn were brought up to date" in said and "of Bo Chen are out of date" in said
+    assert [paper(exam, ANN), paper(exam, BO)] == [before[ANN], saved]
+    assert "The E step (5 points)" in text and "The E step', 5.0" in text and "in a paragraph" in text
+    # No wording that was ever handed out is taken for a student's own.
+    for path in home.glob("problems/*.ipynb"):
+        reword(path, "in a paragraph", "briefly")
+    rows = sit(exam, **{CY: worked(exam, CY)})
+    for name in ("Ann Lee", "Cy Dunn"):
+        page = feedback_of(exam / "class", rows[name])
+        assert brief(rows)[name] == ("graded", "14") and "briefly" in page
+        assert "four to six" not in page and "in a paragraph" not in page
+
+
+def test_a_resit_is_for_some_and_the_rest_lose_nothing(exam, capsys):
+    sit(exam, **{ANN: worked(exam, ANN), BO: paper(exam, BO)})
+    assert mdcourse(exam, "exam", "resit", *SMALL, "--only", "Bo Chen") == 0
+    assert mdcourse(exam, "exam", "resit") == 0 and "resit_of" in capsys.readouterr().out
+    assert [path.name for path in exam.glob("class/exams/resit/*")] == [BO]
+    hand_in(exam / "again", BO, worked(exam, BO, name="resit"), "resit.ipynb")
+    set_rules(exam, f"lessons:\n  {EXAM}:\n  resit: {{resit_of: {EXAM}, due: 2020-01-01}}")
+    rows = grade(exam, lesson="resit", source=exam / "again")[1]
+    assert list(brief(rows).values()) == [("excused", ""), ("graded", "12"), ("excused", "")]
+    assert [row["total"] for row in totals_of(exam / "class").values()] == ["80", "80", "0"]
+    assert mdcourse(exam, "exam", "resit", "--only", CY) == 0 and set(record(exam, "resit").papers) == {
+        BO,
+        CY,
+    }
+
+
+def test_practice_or_another_exams_paper_does_not_displace_the_work(exam):
+    assert mdcourse(exam, "exam", "final", *SMALL) == 0
+    sit(exam, **{student: worked(exam, student) for student in IDS})
+    hand_in(exam / "later", ANN, worked(exam, ANN, name="final"), "later.ipynb")
+    hand_in(exam / "later", BO, notebooks("em", 3)[1], "later.ipynb")
+    hand_in(exam / "later", CY, worked(exam, CY, words="Another answer."), "later.ipynb")
+    rows = grade(exam, lesson=EXAM, source=exam / "later")[1]
+    assert [row["score"] for row in rows.values()] == ["12"] * 3
+    assert "another exam" in rows["Ann Lee"]["note"] and "practice problem" in rows["Bo Chen"]["note"]
+
+
+def test_a_slow_draw_earns_its_points_and_is_flagged_only_if_few_draws_were_seen(tmp_path):
+    assert mdcourse(tmp_path, "exam", EXAM, "--topics", "sem", *SMALL[2:], *roster(tmp_path)) == 0
+    work = {student: worked(tmp_path, student) for student in IDS}
+    for student, part, seconds in [(ANN, "sem_draw", 0.02), (BO, "sem_m_step", 0.5), (CY, "sem_draw", 0.004)]:
+        cell = graded_cell(work[student], part)
+        cell.source = cell.source.replace("\n", f"\n    spent[0] += {seconds}\n", 1)
+        cell.source += "\nimport time\nspent = [0]\ntime.process_time = lambda: spent[0]"
+    rows = sit(tmp_path, **work)
+    assert list(brief(rows).values()) == [("needs review", "12"), ("graded", "12"), ("graded", "12")]
+    assert re.search(r"sem_draw passes, but .* only 2\d0 draws", rows["Ann Lee"]["note"])
+
+
+def test_a_note_beside_an_exercise_is_shown_to_whoever_marks_it(exam, sandbox):
+    noted = worked(exam, ANN)
+    noted.cells.insert(4, nbformat.v4.new_markdown_cell("I derived it on paper."))
+    sit(exam, **{ANN: noted, BO: worked(exam, BO), CY: worked(exam, CY)})
+    marker = Marker(desk_of(exam, sandbox), lesson=EXAM)
+    assert "I derived it on paper." in marker.at("em_e_step_test", ANN).text
 
 
 def test_it_is_marked_and_exported_as_any_lesson(exam, sandbox):
@@ -290,6 +368,8 @@ def test_a_second_run_adds_newcomers_and_changes_nothing(exam, capsys):
     "words, cause",
     [
         ([EXAM, "--topics", "sem"], "made with other options"),
+        ([EXAM, "--only", ANN], "made with other options"),
+        (["final", "--only", "Nobody Here"], "Nobody Here"),
         (["05_em"], "is a lesson"),
         (["../x"], "cannot name an exam"),
         (["final", "--families", "clams"], "no family 'clams'"),

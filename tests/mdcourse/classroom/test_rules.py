@@ -95,6 +95,9 @@ def test_as_people_type_it(text, tmp_path):
         ),
         ("10\n", "10\nhanded_in:\n  - {student: A, lesson: 6, at: 2026-03-01}", 7, "has no deadline"),
         ("10\n", "10\ngroups:\n  - students: A, B", 7, "two students or more"),
+        ("17:00", "17:00\n    resit_of: 05_em", 4, "be no resit itself"),
+        ("17:00", "17:00\n    resit_of: 06_sem", 4, "06_sem must be under `lessons`"),
+        ("17:00", "17:00\n    resit_of: 06_sem\n    weight: 2", 5, "takes its weight from 06_sem"),
         ("10\n", "10\ntimezone: Paris", 6, "Europe/Paris"),
     ],
 )
@@ -177,6 +180,26 @@ def test_a_total_against_exact_fractions(lessons, n_dropped):
         rest = [own for i, own in enumerate(left) if i != left.index(lowest)]
         left = rest if rest and mean(rest) >= mean(left) else left
     assert total_of(None, rows, rules).percent == pytest.approx(mean(left))
+
+
+@pytest.mark.parametrize(
+    "first, resit, counts, percent",
+    [(2, 6, "06_sem", 70), (6, 2, "05_em", 70), (6, 6, "05_em", 70), (None, 2, "06_sem", 40)],
+)
+def test_the_better_of_an_exam_and_its_resit_counts_with_the_exams_weight(
+    first, resit, counts, percent, tmp_path
+):
+    rules = rules_from("lessons:\n  06_sem: {resit_of: 05_em}\n  05_em: {weight: 3}\n  07_gibbs:", tmp_path)
+    rows = [
+        Standing(
+            None,
+            SimpleNamespace(name=name, points={"only": 10}),
+            ruling=Ruling(given=own, is_excused=not own),
+        )
+        for name, own in [("05_em", first), ("06_sem", resit), ("07_gibbs", 10)]
+    ]
+    total = total_of(None, rows, rules)
+    assert [row.lesson.name for row in total.counted] == [counts, "07_gibbs"] and total.percent == percent
 
 
 def test_each_rule_shows_with_its_reason_and_a_mistake_changes_nothing(ready, tmp_path, capsys):
