@@ -4,7 +4,6 @@ import contextlib
 import dis
 import inspect
 import io
-import operator
 import sys
 import time
 import traceback
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mdcourse.checking.derivations import derived
 from mdcourse.checking.exercise import Calls, Parts, Question
 from mdcourse.checking.kinds.draws import FEWEST_CALLS
 from mdcourse.checking.kinds.value import Function
@@ -29,7 +29,7 @@ SECONDS = 5.0  # of processor time, for one call
 WATCHED_CALLS = 20
 # As in `while True: pass`, which on Python 3.11 never reaches a new line.
 JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
-_derived: dict[str, tuple[tuple[Any, ...], Any]] = {}
+_libraries: set[str] = set()  # the files that are known to be neither the student's nor mdlib's
 
 
 class Observation(NamedTuple):
@@ -121,13 +121,7 @@ class Guarded:
         return got
 
     def once(self, *symbols: Any) -> Any:
-        """A derivation is the same for every case, and may be slow. It is kept while no name changes its meaning."""
-        state = (self._function, *getattr(self._function, "__globals__", {}).values())
-        known, result = _derived.get(self._question.name, ((), None))
-        if len(known) != len(state) or any(map(operator.is_not, known, state)):
-            result = self(*symbols)
-            _derived[self._question.name] = state, result
-        return result
+        return derived(self._question.name, self._function, symbols, self)
 
     def repeated(self, arguments: list[Any], calls: int) -> list[Any]:
         """A slow answer is called less often, in tens, since a smaller sample is as safe for a right one."""
@@ -148,20 +142,29 @@ class Guarded:
         return results
 
     def _watch(self, arguments: list[Any]) -> Any:
-        started, spent, used = time.monotonic(), time.process_time(), []
+        clock, spent, used = time.monotonic, time.process_time(), []
+        started = clock()
+        soonest = started + self._seconds
 
         def on_line(frame: FrameType, event: str, _: Any) -> Any:
             # Processor time, so that a busy machine fails nobody; the clock too, for a loop that only waits.
-            waited = time.monotonic() - started
-            if waited > self._seconds and max(time.process_time() - spent, waited / 10) > self._seconds:
+            if (
+                clock() > soonest
+                and max(time.process_time() - spent, (clock() - started) / 10) > self._seconds
+            ):
                 raise _Stop
             return on_line
 
         def on_call(frame: FrameType, event: str, _: Any) -> Any:
+            # This runs at every call within NumPy or SymPy too, so for those it does all but nothing.
+            if frame.f_code.co_filename in _libraries and clock() < soonest:
+                return None
             on_line(frame, event, None)
             module = str(frame.f_globals.get("__name__"))
             if module.startswith("mdlib.") and not module.startswith("mdlib.plots"):
                 used.append(frame.f_code.co_qualname.removesuffix(".__init__"))
+            elif module != "__main__" and frame.f_code.co_filename.endswith(".py"):
+                _libraries.add(frame.f_code.co_filename)
             if module != "__main__":
                 return None
             frame.f_trace_opcodes = JUMP_TO_ITSELF in frame.f_code.co_code

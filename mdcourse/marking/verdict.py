@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mdcourse.checking import Case, CheckFailed, NotAttempted
 from mdcourse.checking.calling import SECONDS, Observation
-from mdcourse.checking.diagnosis import Explanation
+from mdcourse.checking.diagnosis import Explanation, apart
 from mdcourse.checking.exercise import Exercise, Question, parts_of
 from mdcourse.checking.judging import Observer, is_right_given_its_parts, judge, resting_on
 from mdcourse.checking.kinds.value import Value
@@ -72,7 +72,7 @@ def _noting_cuts(observer: Observer, sizes: list[int], question: Question) -> Ob
     return observation
 
 
-def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: float) -> Mark:
+def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson) -> Mark:
     """With the help that the notebook's own check gives."""
     exercises = lesson.namespace["check"].exercises
     if mark.passed_visible or mark.kind not in (RAISES, UNFORESEEN, *exercises[name].mistakes):
@@ -80,7 +80,7 @@ def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson, seconds: fl
     needed = {name, *parts_of(exercises[name].cases)}
     reply = runner.ask(
         ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}, mark.diagnosis),
-        seconds,
+        apart.SECONDS,
     )
     if not isinstance(reply, list):
         raise Died

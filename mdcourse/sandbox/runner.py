@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from mdcourse.checking import CheckFailed
 from mdcourse.checking.calling import observe
+from mdcourse.checking.derivations import solved_once
 from mdcourse.checking.diagnosis import explain
 from mdcourse.checking.exercise import Exercise, Question
 from mdcourse.sandbox.shell import Shell
@@ -19,7 +20,8 @@ from mdcourse.sandbox.wire import pack
 
 def call(shell: Shell, question: Question, seconds: float) -> Any:
     try:
-        got, breach = observe(shell.user_ns, question, seconds)
+        with solved_once(shell.user_ns, but=question.name):
+            got, breach = observe(shell.user_ns, question, seconds)
     except CheckFailed as failure:
         return {"failure": type(failure).__name__, "diagnosis": failure.diagnosis, "details": failure.details}
     return {"got": pack(got), "breach": breach}
@@ -27,7 +29,8 @@ def call(shell: Shell, question: Question, seconds: float) -> Any:
 
 def diagnose(shell: Shell, name: str, exercises: dict[str, Exercise], diagnosis: str) -> Any:
     """With the visible cases, which students have anyway."""
-    return explain(exercises[name], exercises, shell.user_ns, diagnosis)
+    with solved_once(shell.user_ns, but=name):
+        return explain(exercises[name], exercises, shell.user_ns, diagnosis)
 
 
 def reply(stream: BufferedRWPair, message: Any) -> None:

@@ -54,6 +54,8 @@ def main() -> None:
                 if errors := [error for _, error, *_ in shell.run_statements(setup) if error]:
                     sys.exit(f"the set-up cell failed: {errors[0]}")
                 prepared = lesson
+                if sympy := sys.modules.get("sympy"):  # its first sum and its first solve import much more
+                    sympy.solve(sympy.log(sympy.Symbol("x")) + 1)
                 _empty(scratch)
                 # The collector would otherwise make each runner copy every page of these objects.
                 gc.freeze()
