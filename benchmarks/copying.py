@@ -8,7 +8,8 @@ import re
 from itertools import combinations
 from pathlib import Path
 
-from mdcourse.classroom.copying.likeness import Handed, matches, solution_of
+from mdcourse.classroom.copying.likeness import Handed, matches
+from mdcourse.classroom.copying.published import solutions_of
 from mdcourse.classroom.lessons import bundled_lesson
 
 LESSONS = {"tuned on": ["05_em", "06_sem_practical"], "held out": ["07_gibbs_practical", "08_bic"]}
@@ -65,7 +66,9 @@ def measure(name):
     places, class_ = {key: place for place, key in enumerate(honest)}, list(honest.values())
     found = matches(class_)
     listed = {own for match in found if match.other is not None for own in (match.who, match.other)}
-    sources = [(None, solution_of(lesson)), *enumerate(class_)]
+    first, others = solutions_of(lesson)
+    sources = [(None, Handed(lesson, first)), *enumerate(class_)]
+    mixed = first | dict(list(others.items())[::2])
     rows = {
         "honest work, beside the solution": [
             any(m.who == i and m.other is None for m in found) for i in places.values()
@@ -77,6 +80,9 @@ def measure(name):
         "copied as it stands": [is_caught(work, place, class_) for place, work in sources],
         "code alone, renamed by a program": [
             is_caught(renamed(work), place, class_) for place, work in sources
+        ],
+        "the test cells' code, or half, renamed": [
+            is_caught(renamed(Handed(lesson, first | own)), None, class_) for own in (others, mixed)
         ],
         "one written answer alone": [
             is_caught(one_paragraph(work, class_[-1]), place, class_[:-1]) for place, work in sources[:-1]

@@ -8,6 +8,7 @@ import nbformat
 
 from mdcourse.cells import grade_id, is_answer
 from mdcourse.checking import CheckFailed
+from mdcourse.classroom.copying.published import other_way
 from mdcourse.release.compiling import compiled, run_cell
 
 ROOT = Path(__file__).parents[2]
@@ -52,14 +53,8 @@ def other_answer(lesson, name):
     """An exercise's `another_way`, as a student would type it."""
     tree = ast.parse(source(lesson, f"{name}_test"))
     imports = [ast.unparse(node) for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    way = next(node.value for node in ast.walk(tree) if getattr(node, "arg", "") == "another_way")
-    if isinstance(way, ast.Lambda):
-        text = f"def {name}({ast.unparse(way.args)}):\n    return {ast.unparse(way.body)}"
-    else:
-        text = ast.unparse(next(node for node in tree.body if getattr(node, "name", "") == "another_way"))
-    return "\n".join(
-        [*(line for line in imports if "mdcourse" not in line), text.replace("another_way", name)]
-    )
+    assert (text := other_way(name, source(lesson, f"{name}_test")))
+    return "\n".join([*(line for line in imports if "mdcourse" not in line), ast.unparse(ast.parse(text))])
 
 
 def namespace_of(lesson):

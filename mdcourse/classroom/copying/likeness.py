@@ -8,6 +8,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist, cpdist
 from scipy import sparse
 
+from mdcourse.classroom.copying.published import solutions_of
 from mdcourse.classroom.copying.traces import MARKER, Trace, code_trace, prose_trace, runs
 from mdcourse.lesson import Lesson
 
@@ -42,6 +43,7 @@ class Match(NamedTuple):
     strength: float  # 1 is just enough
     reasons: list[str]
     parts: list[str]  # the most telling first
+    source: dict[str, str]  # the other's answers
 
 
 def _incidence(features: Sequence[Iterable[Hashable]]) -> sparse.csr_array:
@@ -138,32 +140,53 @@ def _traces(work: Handed) -> dict[str, Trace]:
     }
 
 
-def solution_of(lesson: Lesson) -> Handed:
-    return Handed(lesson, lesson.solutions | {name: cell.source for name, cell in lesson.written.items()})
+def _nearest_solution(
+    own: dict[str, Trace], published: list[tuple[Handed, dict[str, Trace]]]
+) -> tuple[dict[str, str], dict[str, Trace]]:
+    """Its answers and their traces. A copier may take one way for one exercise, and another for the next."""
+    answers, traces = {}, dict[str, Trace]()
+    for work, theirs in published:
+        for name, trace in theirs.items():
+            if name not in traces or _likeness(own[name], trace) > _likeness(own[name], traces[name]):
+                answers[name], traces[name] = work.answers[name], trace
+    return answers, traces
+
+
+def _likeness(one: Trace, other: Trace) -> float:
+    return Indel.normalized_similarity(one.tokens, other.tokens)
 
 
 def matches(works: list[Handed]) -> list[Match]:
     """At most one for each work: with the solution, or else with the classmate who is nearest. The strongest first."""
     if not works:
         return []
-    places = {lesson: len(works) + i for i, lesson in enumerate(dict.fromkeys(work.lesson for work in works))}
-    traces = list(map(_traces, everything := [*works, *map(solution_of, places)]))
-    beside, found = (
-        Comparison(everything, traces, [places[work.lesson] for work in works]),
-        dict[int, Match](),
+    published = {
+        lesson: [(own := Handed(lesson, answers), _traces(own)) for answers in solutions_of(lesson)]
+        for lesson in {work.lesson for work in works}
+    }
+    traces, found = list(map(_traces, works)), dict[int, Match]()
+    sources, theirs = zip(
+        *(_nearest_solution(own, published[work.lesson]) for work, own in zip(works, traces))
     )
+    everything = [*works, *(Handed(work.lesson, source) for work, source in zip(works, sources))]
+    beside = Comparison(everything, [*traces, *theirs], list(range(len(works), len(everything))))
     for i, work in enumerate(works):
         marked = [name for name, answer in work.answers.items() if MARKER.search(answer)]
         if marked or beside.strength[i] >= 1:
             reasons, parts = beside.evidence(i)
             reasons = ["it holds the solution's own markers"] * bool(marked) + reasons
             found[i] = Match(
-                i, None, float(beside.strength[i]) + len(marked), reasons, [*dict.fromkeys(parts + marked)]
+                i,
+                None,
+                float(beside.strength[i]) + len(marked),
+                reasons,
+                [*dict.fromkeys(parts + marked)],
+                sources[i],
             )
-    among, from_solution = Comparison(works, traces[: len(works)]), set(found)
+    among, from_solution = Comparison(works, traces), set(found)
     np.fill_diagonal(among.strength, 0)
     for i, j in enumerate(map(int, among.strength.argmax(axis=1))):
         is_listed = i in from_solution or j in found and found[j].other == i
         if among.strength[i, j] >= 1 and not is_listed:
-            found[i] = Match(i, j, float(among.strength[i, j]), *among.evidence(i, j))
+            found[i] = Match(i, j, float(among.strength[i, j]), *among.evidence(i, j), works[j].answers)
     return sorted(found.values(), key=lambda match: -match.strength)

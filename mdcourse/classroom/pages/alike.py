@@ -29,11 +29,11 @@ def alike_section(lesson: Lesson, rows: list[Standing], folder: ClassFolder) -> 
             names,
             list(map(sources_of, firsts)),
             lesson.solutions,
-            [cell.source for cell in lesson.written.values()],
+            [cell.source for cell in (lesson.written | lesson.tests).values()],
         ]
     )
     if not is_stamped(path, stamp):
-        from mdcourse.classroom.copying.likeness import Handed, matches, solution_of
+        from mdcourse.classroom.copying.likeness import Handed, matches
 
         works = [Handed(row.lesson, row.counted.result.answers, _wrong(row)) for row in firsts]
         findings = [
@@ -42,13 +42,12 @@ def alike_section(lesson: Lesson, rows: list[Standing], folder: ClassFolder) -> 
                 "other": "the solution" if match.other is None else names[match.other],
                 "reasons": match.reasons,
                 "parts": [
-                    (work.lesson.title(name), _shown(work.answers[name]), _shown(other.answers[name]))
+                    (work.lesson.title(name), _shown(work.answers[name]), _shown(match.source[name]))
                     for name in match.parts[: MOST_PARTS * (place < MOST_SHOWN)]
                 ],
             }
             for place, match in enumerate(matches(works))
             for work in [works[match.who]]
-            for other in [solution_of(work.lesson) if match.other is None else works[match.other]]
         ]
         write_whole(path, TEMPLATES.get_template("alike.html").render(stamp=stamp, findings=findings))
     return Markup(path.read_text("utf-8"))

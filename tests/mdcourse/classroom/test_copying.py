@@ -8,6 +8,7 @@ from mdcourse.classroom.copying.likeness import Handed, matches
 from mdcourse.classroom.lessons import bundled_lesson
 from mdcourse.classroom.sample import notebook_of
 from tests.mdcourse.classroom.classes import LESSON, brief, grade, hand_in, set_rules
+from tests.mdcourse.lessons import other_answer
 
 WORKS = works_of(bundled_lesson(LESSON))
 HONEST = [WORKS[f"writer_0{i}"] for i in range(1, 7)]
@@ -63,6 +64,14 @@ def test_blanks_short_answers_and_the_lessons_own_words_are_no_evidence():
     alike = blank | {"em_update": HONEST[1].answers["em_update"], "false_summit": quoted}
     assert not matches([Handed(lesson, answers) for answers in (blank, blank, alike, alike)])
     assert not matches([]) and not matches(HONEST)
+
+
+def test_a_copy_of_the_test_cells_own_solutions_is_shown_beside_those():
+    others = {name: other_answer(LESSON, name) for name in HONEST[0].lesson.tests}
+    (match,) = matches([*HONEST, HONEST[0]._replace(answers=dict.fromkeys(HONEST[0].answers, "") | others)])
+    assert (match.who, match.other) == (len(HONEST), None) and "for _ in range(150)" in match.source[
+        "ml_correlation"
+    ]
 
 
 def test_shared_oddities_are_evidence():
