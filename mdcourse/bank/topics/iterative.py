@@ -291,7 +291,8 @@ class Iterative(Topic):
             "Plot()",
             **self.cases("figure", case, 1),
             last="ax",
-            toys={f"{self.name}_quantity": self.toy(self.model.names, 1)},
+            # Curved, so that the average of its values is not its value at the average.
+            toys={f"{self.name}_quantity": self.toy(self.model.names, 1) + " ** 2"},
         )
 
     def kept_values(self) -> str:

@@ -78,6 +78,18 @@ def test_a_sampler_that_adds_the_prior_again_fails(problem):
         assert not passes(problem, "gibbs_run", typed_in(problem, gibbs_run=(line, again)))
 
 
+def test_a_wrong_figure_is_not_excused_by_a_wrong_quantity():
+    problem, unwritten = (
+        PROBLEMS["sem-genetics-linkage"],
+        ("### BEGIN SOLUTION", "raise NotImplementedError()"),
+    )
+    at_the_average = "values[burn_in + 1 :].mean()", "sem_quantity(path[burn_in + 1 :].mean())"
+    assert passes(problem, "sem_figure", typed_in(problem, sem_quantity=unwritten))
+    assert not passes(
+        problem, "sem_figure", typed_in(problem, sem_quantity=unwritten, sem_figure=at_the_average)
+    )
+
+
 @pytest.mark.parametrize("seconds", [0.001, 0.02, 0.2])
 def test_a_slow_draw_is_judged_on_fewer_calls_or_is_told_why_not(seconds, monkeypatch):
     problem, spent = PROBLEMS["sem-genetics-linkage"], [0]
