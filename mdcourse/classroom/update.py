@@ -155,6 +155,8 @@ class Term:
             row = Standing(student, own_lessons.get(student, lesson), list(dict.fromkeys(pooled)))
             if row.uploads:
                 row.choice = choose(row.uploads, results[row.lesson], row.lesson, self.decisions.picks)
+            elif exam:
+                row.choice = exam.astray(student)
             if exam and row.choice and row.choice.counted:
                 exam.add_doubts(row)
             row.is_set = not exam or bool(row.uploads) or exam.record.is_for(student.id)

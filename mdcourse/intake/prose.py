@@ -25,6 +25,7 @@ class Prose(NamedTuple):
     elsewhere: list[Passage]
     predictions: list[Passage]
     has_answered: bool  # leaving aside text in a question's own cell, which may be another release's wording
+    pictured: set[str]  # the exercises that have an image of the student's beside them
 
 
 def read_prose(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -> Prose:
@@ -49,11 +50,13 @@ def read_prose(cells: list[Cell], homes: dict[str, list[int]], lesson: Lesson) -
         if i not in placed
     ]
     guesses = [_is_prediction(cell, passage, lesson) for cell, passage in rest]
+    pictures = [i for i, cell in enumerate(cells) if own[i].images and not cell.is_code and i not in placed]
     return Prose(
         answers,
         [passage for (_, passage), is_guess in zip(rest, guesses) if any(passage) and not is_guess],
         [passage for (_, passage), is_guess in zip(rest, guesses) if any(passage) and is_guess],
         any(any(own[i]) and (not is_given[i] or cells[i].mark in lesson.written) for i in placed),
+        {name for name, found in homes.items() if any(abs(i - j) <= 2 for i in found for j in pictures)},
     )
 
 

@@ -98,6 +98,8 @@ def _explained(name: str, mark: Mark | None, replay: "Replay", failures: list[Fa
         doubt = ""
     elif not causes and f"✗ {name}: {mark.diagnosis}".partition("\n")[0] in work.verdicts:
         doubt = ""  # The student saw this very error, so it is not of the grader's making.
+    if name in work.prose.pictured:
+        doubt = doubt or f"{name} has an image beside it, which may be a derivation"
     return mark._replace(doubt=printable(f"{doubt} ({'; '.join(causes[:3])})" if doubt and causes else doubt))
 
 

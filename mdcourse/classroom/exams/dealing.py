@@ -49,12 +49,15 @@ class Dealer:
         )
         self._stems: dict[str, str] = {}
 
-    def deal(self, student: Student, exam: str) -> Paper:
+    def deal(self, student: Student, exam: str, had: Collection[str]) -> Paper:
+        """They `had` these problems in other exams. Each is named topic-family-model-digest."""
+        models = {stem.partition("-")[2].rpartition("-")[0] for stem in had}
         serial, chosen, parts = digest([self.secret, student.id, "serial"])[:10], list[Topic](), []
         for topic, pool in self._pools.items():
             problem = min(
                 pool,
                 key=lambda own: (
+                    own.key.partition("-")[2] in models,
                     sum((own.family == other.family) + (own.story == other.story) for other in chosen),
                     self._uses[own.key],
                     digest([self.secret, student.id, own.key]),

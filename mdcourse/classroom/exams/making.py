@@ -11,7 +11,7 @@ from mdcourse.classroom.exams.problems import (
     graded_problems,
     path_of,
 )
-from mdcourse.classroom.exams.record import KEY, Exam, is_exam
+from mdcourse.classroom.exams.record import KEY, RECORD, Exam, is_exam
 from mdcourse.classroom.folder import EXAMS, RULES, ClassFolder
 from mdcourse.classroom.people.enrolment import Roster, keep_roster
 from mdcourse.classroom.people.student import Student
@@ -52,6 +52,8 @@ def make_exam(
             term.update()
     if roster and newcomers and not exam.only and len(rows_of(roster.table)) < len(exam.papers):
         remarks.append("That roster is not the whole class, but all have a paper. For some only, use --only.")
+    if newcomers and (due := term.rules.setting(name).due) and due < term.rules.now():
+        remarks.append(f"Its deadline has passed, so a new paper scores 0 without an extension in {RULES}.")
     if exam.only and not term.rules.setting(name).resit_of:
         remarks.append(
             f"The rest of the class is excused. If it is a resit, say so with resit_of in {RULES}."
@@ -101,9 +103,11 @@ def _deal(exam: Exam, name: str, folder: ClassFolder, newcomers: list[Student], 
     """Returns what the instructor should know."""
     bank, own = families_for(folder, exam.families), set(own_names(folder))
     dealer = Dealer(exam, bank, secret)
+    others = [Exam.load(path.parent).papers for path in folder.root.glob(f"solutions/*/{RECORD}")]
     outdated = dealer.outdated(exam.problems, own)
     for student in sorted(newcomers, key=lambda student: digest([secret, student.id])):
-        exam.papers[student.id] = dealer.deal(student, name)
+        had = [part.problem for other in others if student.id in other for part in other[student.id].parts]
+        exam.papers[student.id] = dealer.deal(student, name, had)
     for stem, (problem, text) in dealer.used.items():
         if not (path := path_of(folder, name, stem)).exists():
             write_whole(path, text)

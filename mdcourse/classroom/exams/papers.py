@@ -4,6 +4,7 @@ from nbformat import NotebookNode
 
 from mdcourse.cells import SCHEME, grade_id, is_written
 from mdcourse.classroom.attempts import Upload, content_of
+from mdcourse.classroom.choice import Choice
 from mdcourse.classroom.exams.problems import Problem, as_handed_out, graded_problems, setup_of
 from mdcourse.classroom.exams.record import Exam, Paper
 from mdcourse.classroom.folder import ClassFolder
@@ -92,6 +93,20 @@ class Papers:
             )
         elif not is_whole:
             doubts.append(f"the notebook lacks this student's data, so it may not be their paper. {graded}")
+
+    def astray(self, student: Student) -> Choice | None:
+        """For one who handed in nothing here, but sent their paper for another lesson: that must not pass as a 0."""
+        if not (paper := self._papers.get(student.id)):
+            return None
+        notes = [
+            f"the paper was handed in for {upload.lesson}, as {file.name} (kept as attempts/files/{file.stored_as})"
+            for upload in student.uploads
+            for file in upload.files
+            if file.is_notebook
+            and file.stored_as
+            and paper.serial.encode() in content_of(self._folder, file.stored_as)
+        ]
+        return Choice([], notes=notes[-1:]) if notes else None
 
     def _lesson(self, paper: Paper, problems: list[Problem]) -> Lesson:
         """Its points and its mark schemes are the outline's."""

@@ -18,10 +18,8 @@ from mdcourse.release.lint import HEADING
 from mdcourse.storage import digest, write_whole
 
 MOST_NAMED = 8
-REWRITTEN = "The papers of {} were brought up to date. If you have sent them, send them again."
-LEFT = (
-    "The papers of {} are out of date, but were edited or saved since. Move those away, and run this again."
-)
+REWRITTEN = "Brought up to date, so send again if already sent: {}."
+LEFT = "Out of date, but saved since, so left as it is: {}. Move each away, and run this again."
 
 
 def write_out(folder: ClassFolder, name: str, exam: Exam, handed_in: Collection[str]) -> list[str]:
@@ -54,7 +52,9 @@ def write_out(folder: ClassFolder, name: str, exam: Exam, handed_in: Collection[
             write_whole(path, content)
             exam.written[key] = new
         if old != new:
-            fates[REWRITTEN if is_ours else LEFT].append(paper.student)
+            fates[REWRITTEN if is_ours else LEFT].append(
+                paper.student if is_ours else str(path.relative_to(folder.root))
+            )
     exam.save(home)
     write_whole(home / KEY, key_page(name, exam, problems))
     return [

@@ -54,11 +54,11 @@ def _examples(lesson: str, own: Tally) -> list[tuple[float, str, str, bool]]:
     ]
 
 
-def _ideas(tallies: dict[str, list[Tally]]) -> list[dict[str, Any]]:
+def _ideas(tallies: dict[str, list[Tally]], exams: set[str]) -> list[dict[str, Any]]:
     parts: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
     for lesson, own in ((lesson, own) for lesson, some in tallies.items() for own in some):
         if own.share is not None:
-            parts[idea_of(lesson, own.name)][lesson].append(own)
+            parts[idea_of(lesson, own.name, lesson in exams)][lesson].append(own)
 
     def share(some: list[Tally]) -> float:
         return sum(sum(own.points) for own in some) / sum(len(own.points) * own.out_of for own in some)
@@ -90,13 +90,19 @@ def write_overview(totals: list[Total], tallies: dict[str, list[Tally]], folder:
         if share is not None:
             by_lesson[row.lesson.name].append(share)
     usual = {lesson: median(some) for lesson, some in by_lesson.items()}
+    # Those who sit a resit are not the class.
+    for_some = {row.lesson.name for row in shares if not row.is_set}
     # Whoever has left the roster is not behind.
     present = [total for total in totals if total.student.is_enrolled or not total.student.person]
     behind = [
         (total, worries)
         for total in present
         if not (total.student.is_in_question or total.student.is_anonymous)
-        and (worries := _worries([row for row in total.rows if row.weight], shares, usual))
+        and (
+            worries := _worries(
+                [row for row in total.rows if row.weight and row.lesson.name not in for_some], shares, usual
+            )
+        )
     ]
     page = TEMPLATES.get_template("term.html").render(
         n_students=len(present),
@@ -106,7 +112,7 @@ def write_overview(totals: list[Total], tallies: dict[str, list[Tally]], folder:
             name: sum(own.n_answered - len(own.points) for own in some) for name, some in tallies.items()
         },
         behind=sorted(behind, key=lambda pair: (-len(pair[1]), pair[0].percent or 0)),
-        ideas=_ideas(tallies),
+        ideas=_ideas(tallies, {row.lesson.name for row in shares if row.lesson.serials}),
         limits={"recent": RECENT, "low": LOW, "fall": FALL},
     )
     write_whole(folder.root / "term.html", page)

@@ -257,7 +257,7 @@ def test_papers_follow_the_outline_and_the_problems_unless_they_were_sat_or_save
         reword(path, "in four to six sentences", "in a paragraph")
     assert mdcourse(exam, "exam", EXAM) == 0
     said, text = capsys.readouterr().out, "\n".join(cell.source for cell in paper(exam, CY).cells)
-    assert "of Cy Dunn were brought up to date" in said and "of Bo Chen are out of date" in said
+    assert "if already sent: Cy Dunn." in said and f"left as it is: exams/{EXAM}/{BO}/" in said
     assert [paper(exam, ANN), paper(exam, BO)] == [before[ANN], saved]
     assert "The E step (5 points)" in text and "The E step', 5.0" in text and "in a paragraph" in text
     # No wording that was ever handed out is taken for a student's own.
@@ -286,6 +286,25 @@ def test_a_resit_is_for_some_and_the_rest_lose_nothing(exam, capsys):
     }
 
 
+def test_a_resit_has_another_model_and_one_in_the_wrong_slot_is_no_zero(exam):
+    assert mdcourse(exam, "exam", "resit", *SMALL, "--only", *IDS) == 0
+    first, second = (
+        {key: own.parts[0].problem for key, own in record(exam, name).papers.items()}
+        for name in (EXAM, "resit")
+    )
+    assert all(first[key] != second[key] for key in IDS)
+    hand_in(exam / "in", ANN, worked(exam, ANN, name="resit"), "resit.ipynb")
+    sit(exam, **{ANN: worked(exam, ANN)})
+    hand_in(exam / "again", BO, worked(exam, BO, name="resit"), "resit.ipynb")
+    set_rules(exam, f"lessons:\n  {EXAM}:\n  resit: {{due: 2020-01-01}}")
+    rows = grade(exam, lesson="resit", source=exam / "again")[1]
+    assert list(brief(rows).values()) == [("failed", ""), ("graded", "12"), ("missing", "0")]
+    kept = re.search(r"handed in for midterm, .* (attempts/\S+)\)", rows["Ann Lee"]["note"])[1]
+    hand_in(exam / "again", ANN, (exam / "class" / kept).read_bytes(), "resit.ipynb")
+    assert brief(grade(exam, lesson="resit", source=exam / "again")[1])["Ann Lee"] == ("graded", "12")
+    assert "The E step: expectations" in (exam / "class/term.html").read_text("utf-8")
+
+
 def test_practice_or_another_exams_paper_does_not_displace_the_work(exam):
     assert mdcourse(exam, "exam", "final", *SMALL) == 0
     sit(exam, **{student: worked(exam, student) for student in IDS})
@@ -309,10 +328,15 @@ def test_a_slow_draw_earns_its_points_and_is_flagged_only_if_few_draws_were_seen
     assert re.search(r"sem_draw passes, but .* only 2\d0 draws", rows["Ann Lee"]["note"])
 
 
-def test_a_note_beside_an_exercise_is_shown_to_whoever_marks_it(exam, sandbox):
-    noted = worked(exam, ANN)
-    noted.cells.insert(4, nbformat.v4.new_markdown_cell("I derived it on paper."))
-    sit(exam, **{ANN: noted, BO: worked(exam, BO), CY: worked(exam, CY)})
+def test_a_photo_beside_a_failed_exercise_is_flagged_and_shown(exam, sandbox):
+    work = {ANN: paper(exam, ANN), BO: worked(exam, BO)}
+    note = nbformat.v4.new_markdown_cell("I derived it on paper. ![](data:image/png;base64,AAAA)")
+    for own in work.values():
+        own.cells.insert(own.cells.index(graded_cell(own, "em_e_step")), note)
+    rows = sit(exam, **work)
+    assert (
+        rows["Ann Lee"]["note"].count("has an image beside it") == 1 and rows["Bo Chen"]["status"] == "graded"
+    )
     marker = Marker(desk_of(exam, sandbox), lesson=EXAM)
     assert "I derived it on paper." in marker.at("em_e_step_test", ANN).text
 

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdcourse.bank.topics import TOPICS
 from mdcourse.cells import SCHEME
 from mdcourse.classroom.lessons import bundled_lesson
 from mdcourse.classroom.marks.scheme import parse, scheme_of
 from mdcourse.classroom.pages.ideas import IDEAS
 from mdcourse.classroom.pages.markup import for_a_notebook, rendered
+from mdcourse.student.practice import numbered
 from tests.mdcourse.lessons import LESSONS
 
 
@@ -59,9 +61,11 @@ def test_every_bundled_scheme_adds_up_and_every_part_has_its_idea():
         for name, cell in lesson.written.items():
             scheme = scheme_of(parse(cell.source).lines, lesson.points[name], None)
             assert sum(item.points for item in scheme.items) == scheme.out_of and len(scheme.items) > 1
-    assert sorted(" ".join(IDEAS.values()).split()) == sorted(
-        name for own in lessons for name in own.cell_ids
-    )
+    parts = [name for own in lessons for name in own.cell_ids] + [f"{topic}_conclusion" for topic in TOPICS]
+    parts += [
+        task.name for topic in TOPICS for task in numbered(topic)[0].tasks() if not isinstance(task, str)
+    ]
+    assert sorted(" ".join(IDEAS.values()).split()) == sorted(parts)
 
 
 def test_every_formula_that_a_marker_sees_is_rendered():
