@@ -79,7 +79,7 @@ class Rate(Parameter):
     LAW, DENSITY_TEX = "a gamma", r"{x}^{{a - 1}} e^{{-b {x}}}"
     DRAW, HOW_TO_DRAW = "rng.gamma({a}, 1 / {b})", "`rng.gamma` takes a shape and a *scale*."
     MISTAKEN_DRAW = (
-        "You give `rng.gamma` the rate. It takes the scale, which is one over it.",
+        "You give the gamma draw the rate. NumPy and SciPy take the scale, which is one over it.",
         "rng.gamma({a}, {b})",
     )
 
@@ -144,7 +144,7 @@ class Location(Parameter):
     DRAW, HOW_TO_DRAW = "rng.normal({a}, {b}**0.5)", "`rng.normal` takes a standard deviation."
     FLAT = 0, 1e30
     MISTAKEN_DRAW = (
-        "You give `rng.normal` the variance. It takes a standard deviation.",
+        "You give the normal draw the variance. NumPy and SciPy take a standard deviation.",
         "rng.normal({a}, {b})",
     )
 

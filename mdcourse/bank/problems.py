@@ -28,7 +28,7 @@ RULES = (
     "Each function gets its data as arguments, and is tried on other data than yours. A *formula* is called "
     "with SymPy symbols, so write it with `sp.log`; the other functions take NumPy. An answer that calls "
     "`mdlib` earns no marks. **A mistake costs once:** where a task says to call an earlier function, do so, "
-    "and it is judged as if that were right. So is an M step that maximises your own ℓ_c."
+    "and it is judged as if that were right."
 )
 
 

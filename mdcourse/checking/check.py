@@ -3,8 +3,10 @@
 import contextlib
 import inspect
 import json
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from IPython import get_ipython
 
@@ -26,6 +28,8 @@ class Checks:
 
     def __init__(self, module: str | None = None) -> None:
         self._module = module
+        # Of each random answer, which is slow to try: whether it passed, and the functions that there were then.
+        self._verdicts: dict[str, tuple[bool, dict[str, Any]]] = {}
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
@@ -60,15 +64,28 @@ class Checks:
                     exercise, hidden or exercise.cases, self.exercises, partial(observe, namespace)
                 )
         except CheckFailed as failure:
+            self._remember(exercise, False, namespace, hidden)
             if not (hidden or is_form or isinstance(failure, NotAttempted | Endless)):
                 failure.details = explain(exercise, self.exercises, namespace, failure.diagnosis).around(
                     failure.details
                 )
             raise
+        self._remember(exercise, None if remark else True, namespace, hidden)
         remark = RIGHT_FORM if is_form else remark
         print(wrapped(f"✓ {name}: " + ("the hidden tests pass too." if hidden else remark or "correct.")))
         if run:
             run.record_pass(name, set(self.exercises))
+
+    def _remember(
+        self, exercise: Exercise, is_right: bool | None, namespace: dict, hidden: Sequence[Case]
+    ) -> None:
+        self._verdicts.pop(exercise.name, None)
+        if exercise.kind.calls > 1 and is_right is not None and not hidden:
+            functions = {key: own for key, own in namespace.items() if inspect.isfunction(own)}
+            self._verdicts[exercise.name] = (
+                is_right,
+                functions | {exercise.name: namespace.get(exercise.name)},
+            )
 
     @staticmethod
     def _present(exercise: Exercise, namespace: dict) -> None:
@@ -79,10 +96,17 @@ class Checks:
 
     def passed(self, *names: str) -> bool:
         """For a cell that runs the student's own answers: whether they are right. If not, it says which is not."""
-        observer = partial(observe, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
+        namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
+        known = {
+            name: is_right
+            for name, (is_right, functions) in self._verdicts.items()
+            if all(namespace.get(key) is own for key, own in functions.items())
+        }
         cases = [case for name in names for case in self.exercises[name].cases]
         with captured_output(is_shown=False):
-            wrong = wrong_among({*names, *parts_of(cases)}, self.exercises, observer)
+            wrong = wrong_among(
+                {*names, *parts_of(cases)}, self.exercises, partial(observe, namespace), known
+            )
         if wrong:
             print(wrapped(f"○ This cell runs your own code. It is waiting for: {', '.join(wrong)}."))
         return not wrong

@@ -15,8 +15,8 @@ from mdcourse.checking.verdicts import CheckFailed, Endless, KnownMistake, NotAt
 Observer = Callable[[Question], Observation]
 NUDGE = 1e-4
 AWKWARD = (
-    "Look at what those return. A SymPy number needs float() around it, an array needs its full shape, and the result "
-    "of sp.diff must be typed in. Until then, the cells that run your code wait."
+    "Look at what those return. A SymPy number needs float() around it, an array needs its full shape, and the "
+    "result of sp.diff must be typed in. Until then, the cells that run your code wait."
 )
 
 
@@ -45,17 +45,28 @@ def attempts_at(
     return attempts
 
 
-def wrong_among(names: Collection[str], exercises: Mapping[str, Exercise], observer: Observer) -> list[str]:
-    """Those that fail their own visible cases, in the lesson's order."""
+def wrong_among(
+    names: Collection[str],
+    exercises: Mapping[str, Exercise],
+    observer: Observer,
+    known: Mapping[str, bool] = {},
+) -> list[str]:
+    """Those that fail their own visible cases, in the lesson's order. Of some it is `known` whether they pass."""
     wrong: list[str] = []
     for name in (name for name in exercises if name in names):
-        try:
-            attempts = attempts_at(exercises[name], exercises[name].cases, observer, wrong)
-            is_right = not any(attempt.fault or attempt.breach for attempt in attempts)
-        except CheckFailed:
-            is_right = False
+        is_right = known[name] if name in known else _is_right(exercises[name], observer, wrong)
         wrong += [name] * (not is_right)
     return wrong
+
+
+def _is_right(exercise: Exercise, observer: Observer, mended: Collection[str]) -> bool:
+    attempts = (
+        attempt for case in exercise.cases for attempt in attempts_at(exercise, [case], observer, mended)
+    )
+    try:
+        return not any(attempt.fault or attempt.breach for attempt in attempts)
+    except CheckFailed:
+        return False
 
 
 def judge(
@@ -86,10 +97,7 @@ def is_right_given_its_parts(exercise: Exercise, observer: Observer) -> bool:
     """With their recorded results, which spares the student's own: those may take seconds in a loop."""
     if not (parts := parts_of(exercise.cases)) or any(case.with_toys for case in exercise.cases):
         return False
-    attempts = (
-        attempt for case in exercise.cases for attempt in attempts_at(exercise, [case], observer, parts)
-    )
-    return not any(attempt.fault or attempt.breach for attempt in attempts)
+    return _is_right(exercise, observer, parts)
 
 
 def resting_on(wrong: Collection[str]) -> str:
@@ -171,8 +179,9 @@ def _verdict(exercise: Exercise, attempts: list[Attempt], preface: str) -> Check
     given = f"{given.strip()}\nFor the input\n{case}".lstrip()
     if case.toys:
         given = (
-            f"An earlier part is not right yet, so toys took the place of {listed(case.toys)}, and the "
-            f"numbers here are theirs. This tests only how you call the parts, and what you do next.\n\n{given}"
+            "An earlier part is not right yet, so simple made-up functions took the place of all of them: "
+            f"{listed(case.toys)}. The numbers here are theirs. This tests only how you call the parts, and "
+            f"what you do next.\n\n{given}"
         )
     if error:
         error.details = f"{error.details}\n\n{given}".strip()

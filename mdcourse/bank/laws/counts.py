@@ -10,7 +10,7 @@ from mdcourse.bank.model import Step
 from mdcourse.bank.notation import tex
 from mdcourse.bank.parameters import Parameter, Rate, Share
 
-TOTALS = {"n": "the number of counts", "S": "their sum"}
+TOTALS = {"n": "the number of counts, whether known exactly or not", "S": "their sum"}
 
 
 class Law(NamedTuple):

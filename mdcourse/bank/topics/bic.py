@@ -25,7 +25,7 @@ class BIC(Topic):
     )
     scheme = [
         "keeps the candidate with the largest BIC in their own results, and gauges the evidence by the gap or "
-        "the probabilities.",
+        "the probabilities. If two are within 1, either will do.",
         "says that the claim is a special case of model A, whose maximum can therefore never be lower, so that "
         "its freedom must be paid for.",
         "names a real limit: for example, that BIC only ranks these three, and that even the best may fit badly.",

@@ -195,8 +195,8 @@ class Iterative(Topic):
             points,
             "Draw what is hidden from its law given the data, at these values of the parameters. Return the "
             f"totals of the completed data, in the order ${self.totals}$. Use `rng` for every draw. It is "
-            "tried thousands of times, at unlikely values too, so drawing again and again until a value fits "
-            "may be too slow.",
+            "tried thousands of times, at unlikely values too, so draw whole arrays at once. Drawing one "
+            "value at a time, or again and again until one fits, may be too slow.",
             "What is known of each hidden value, and how does that change its law?",
             self.model.draw,
             f"One random completion of the data. Returns {self.totals}.",

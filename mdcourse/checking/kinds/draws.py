@@ -104,8 +104,13 @@ class Random:
             if not np.isfinite(sample := law.sample(results)).all():
                 return f"{law.what} should be finite, but yours is NaN or infinite."
             limit = _bound(len(sample), len(self.laws)) + getattr(law.distribution, "error", 0)
-            if law.distance(sample) > limit:
-                return f"{law.what} has the wrong distribution. Over {len(results):,} calls, {law.contrast(sample)}."
+            if law.distance(sample) <= limit:
+                continue
+            if np.ptp(sample) == 0 and law.distribution.std() < 1e-9:
+                return f"{law.what} should be {law.distribution.mean():.6g}, but is {sample[0]:.6g}."
+            return (
+                f"{law.what} has the wrong distribution. Over {len(results):,} calls, {law.contrast(sample)}."
+            )
         return None
 
 

@@ -22,7 +22,8 @@ COVER = """# {name}
 
 **The checks here look only at the form of an answer**: whether it runs, and returns the right number of things. \
 A ✓ does not say that it is right, so test your work yourself. Each exercise earns all its points or none. \
-A check also runs the earlier functions that you call, so it can fail through their fault. The grading cannot. \
+A check also runs the earlier functions that you call, so it can fail through their fault. \
+In the grading, it does not. \
 Save the notebook, and hand it in with your data as they are.
 
 Run this cell first, with Shift+Enter."""

@@ -90,6 +90,22 @@ def test_a_wrong_figure_is_not_excused_by_a_wrong_quantity():
     )
 
 
+def test_a_cell_that_waits_for_a_draw_tries_it_again_only_once_a_function_has_changed():
+    problem = PROBLEMS["sem-claims-capped"]
+    answers = typed_in(problem) | {"calls": []}
+    answers["check"].exercises = checks_of(problem).exercises
+    right = next(task.solution for task in problem.tasks() if getattr(task, "name", "") == "sem_draw")
+    run_cell(
+        right.replace("return ", "calls.append(1)\n    return ") + "\ncheck('sem_draw'); calls.clear()",
+        answers,
+    )
+    assert eval("check.passed('sem_draw')", answers) and not answers["calls"]
+    run_cell(right.replace("return ", "return 1 + "), answers)
+    assert not eval("check.passed('sem_draw')", answers)
+    with pytest.raises(CheckFailed, match=r"Your n should be 6, but is 7\."):
+        run_cell("check('sem_draw')", answers)
+
+
 @pytest.mark.parametrize("seconds", [0.001, 0.02, 0.2])
 def test_a_slow_draw_is_judged_on_fewer_calls_or_is_told_why_not(seconds, monkeypatch):
     problem, spent = PROBLEMS["sem-genetics-linkage"], [0]

@@ -39,7 +39,7 @@ def test_a_right_whole_earns_its_points_without_a_part_and_a_wrong_one_does_not(
     assert f"rests on {part}" in capsys.readouterr().out
     for mistake in own.mistakes:
         failure = verdict(lesson, name, own.solution.edited(*mistake.edits[0]), **unwritten)
-        assert failure and "toys took the place of" in failure.details, mistake.message
+        assert failure and "made-up functions took the place of" in failure.details, mistake.message
 
 
 def test_a_whole_that_does_without_its_parts_passes():
