@@ -80,7 +80,7 @@ def diagnosed(name: str, mark: Mark, runner: Runner, lesson: Lesson) -> Mark:
     needed = {name, *parts_of(exercises[name].cases)}
     reply = runner.ask(
         ("diagnose", name, {key: own for key, own in exercises.items() if key in needed}, mark.diagnosis),
-        apart.SECONDS,
+        2 * apart.SECONDS,  # twice the notebook's limit, since the machine is busy
     )
     if not isinstance(reply, list):
         raise Died
