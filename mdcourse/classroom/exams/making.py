@@ -1,5 +1,6 @@
 """`mdcourse exam`: a paper for each student on the roster, and the answer key."""
 
+from collections.abc import Sized
 from pathlib import Path
 
 from mdcourse.catalogue import NAME, lesson_names, with_class
@@ -58,14 +59,12 @@ def make_exam(
         remarks.append(
             f"The rest of the class is excused. If it is a resit, say so with resit_of in {RULES}."
         )
-    counts = (
-        f"{len(exam.papers)} papers on {', '.join(exam.topics)}, of which {len(newcomers)} "
-        f"{'is' if len(newcomers) == 1 else 'are'} new"
-    )
+    n_new = f"{len(newcomers)} {'is' if len(newcomers) == 1 else 'are'} new"
+    papers, problems = _counted(exam.papers, "paper"), _counted(exam.problems, "problem")
     say(
         [
             *change_lines(term),
-            f"{name}: {counts}. They draw on {len(exam.problems)} problems of level {exam.level}.",
+            f"{name}: {papers} on {', '.join(exam.topics)}, of which {n_new}, from {problems} of level {exam.level}.",
             *remarks,
             f"Give each student their own notebook. {folder.given / EXAMS / name}.csv says which is whose.",
             f"The answer key, for you alone: {folder.given / 'solutions' / name / KEY}",
@@ -73,6 +72,10 @@ def make_exam(
         ]
     )
     return 0
+
+
+def _counted(things: Sized, word: str) -> str:
+    return f"{len(things)} {word}{'s' * (len(things) != 1)}"
 
 
 def _swap(exam: Exam, term: Term, student: str, serial: str) -> tuple[str, str]:
