@@ -21,6 +21,7 @@ HOW_TO_ANSWER = "*To answer: click the cell below, press **Enter**, and type. **
 SCHEME = ["=== BEGIN MARK SCHEME ===", "=== END MARK SCHEME ==="]
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 IN_AN_EXAM, IN_PRACTICE = ', use="exam")', ', use="practice")'  # how their summary cells end
+DATA_ID = "-data"  # ends the id of the cell that has a problem's data
 SUMMARY_ID, SUMMARY_HEADING = "your-points", "# Your points: save the notebook, then run this cell."
 
 

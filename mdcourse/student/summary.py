@@ -8,6 +8,7 @@ from pathlib import Path
 
 from IPython.display import display
 
+from mdcourse.cells import DATA_ID
 from mdcourse.intake.files import Unusable
 from mdcourse.intake.notebook import Cell, read_cells
 from mdcourse.student import history
@@ -68,7 +69,11 @@ def _saved_copies(outline: list[Part], run: History) -> dict[Path, list[Cell]]:
         with contextlib.suppress(OSError, Unusable):
             if outline_in(cells := read_cells(path.read_bytes())) == outline:
                 copies[path] = cells
-    return copies
+    # Two practice problems, or two exams, can have the same parts and some of the same answers, but not the same data.
+    data = {
+        path: stamps_in([own for own in cells if own.id.endswith(DATA_ID)]) for path, cells in copies.items()
+    }
+    return {path: copies[path] for path in copies if data[path] & run.ran_at.keys()} or copies
 
 
 def _current_passes(outline: list[Part], run: History) -> dict[str, list[str] | None]:

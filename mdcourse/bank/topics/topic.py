@@ -15,7 +15,7 @@ from scipy import optimize, special, stats
 from mdcourse.bank.model import Model
 from mdcourse.bank.samples import Data, sample, some_values, stream
 from mdcourse.bank.tasks import WIDTH, Inputs, Task, figures, given
-from mdcourse.cells import SCHEME
+from mdcourse.cells import DATA_ID, SCHEME
 
 WRITTEN_POINTS = 3
 
@@ -76,7 +76,7 @@ class Topic:
         cells = [
             new_markdown_cell("\n\n".join([*story, *self.opening()]), id=f"{self.name}-story"),
             new_code_cell(
-                sitting.data, id=f"{self.name}-data", metadata={"editable": False, "deletable": False}
+                sitting.data, id=self.name + DATA_ID, metadata={"editable": False, "deletable": False}
             ),
         ]
         number = 0

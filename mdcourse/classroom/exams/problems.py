@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode, from_dict, v4
 
-from mdcourse.cells import IN_AN_EXAM, grade_id, is_test, read_notebook
+from mdcourse.cells import DATA_ID, IN_AN_EXAM, grade_id, is_test, read_notebook
 from mdcourse.checking.encoding import packed
 from mdcourse.classroom.exams.record import PROBLEMS, Paper
 from mdcourse.classroom.folder import ClassFolder
@@ -88,7 +88,7 @@ def as_handed_out(paper: Paper, problems: list[Problem], with_checks: bool) -> N
         NotebookNode(opening[0], source=paper.cover),
         NotebookNode(opening[1], source=f"{OPENING}\n{setup_of(problems, with_checks)}"),
         *(
-            NotebookNode(cell, source=part.data) if cell.id.endswith("-data") else cell
+            NotebookNode(cell, source=part.data) if cell.id.endswith(DATA_ID) else cell
             for part, problem in zip(paper.parts, problems)
             for cell in problem.released.cells[2:-1]
         ),

@@ -99,6 +99,20 @@ def test_the_summary_finds_a_renamed_file_and_does_without_one(student):
     assert "4 of 4 points" in said and "cannot be seen" in said and "Ready" not in said
 
 
+def test_the_summary_is_never_about_another_problem_with_the_same_parts(student):
+    student.notebook.cells.insert(2, data := new_code_cell("em_data = 'of last week'", id="em-data"))
+    student.answer_all()
+    student.save()
+    student.path.rename(student.path.with_name("earlier.ipynb"))
+    data.source = "em_data = 'of today'"
+    blank = student["mean_lifetime"].copy()
+    student["mean_lifetime"].source = "def mean_lifetime(*_):\n    raise NotImplementedError"
+    student.save()
+    student["mean_lifetime"].source = blank["source"]
+    said = student.run()
+    assert "This is about lamps.ipynb, as saved" in said and "Ready" not in said
+
+
 def test_a_written_answer_is_empty_and_says_how_to_give_it(student):
     question, answer = student.notebook.cells[-3:-1]
     assert question.source.endswith(HOW_TO_ANSWER) and answer.source == ""
