@@ -102,8 +102,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     exam.add_argument("--level", type=int, choices=[1, 2, 3], default=0, help="3 is the hardest; default: 2")
     exam.add_argument("--roster", type=Path, metavar="FILE", help="the class list, if the class lacks it")
+    exam.add_argument("--only", nargs="+", default=[], metavar="STUDENT", help="the rest are excused")
     exam.add_argument(
-        "--only", nargs="+", default=[], metavar="STUDENT", help="as for a resit; the rest are excused"
+        "--resit-of",
+        default="",
+        metavar="EXAM",
+        help="set it like that exam, and count the better of the two",
     )
     exam.add_argument(
         "--paper",

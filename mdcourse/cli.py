@@ -124,7 +124,8 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
             from mdcourse.classroom.exams.making import make_exam
 
             topics = [topic for topic in TOPICS if topic in arguments.topics]
-            asked = Exam(topics, sorted(set(arguments.families)), arguments.level, arguments.only)
+            families = sorted(set(arguments.families))
+            asked = Exam(topics, families, arguments.level, arguments.only, arguments.resit_of)
             return make_exam(folder, sandbox, arguments.name, asked, arguments.roster, arguments.paper)
         if arguments.command == "build":
             return writing.build(folder, sandbox)

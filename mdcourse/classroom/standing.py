@@ -62,9 +62,8 @@ class Standing:
 
     @property
     def has_feedback(self) -> bool:
-        return (
-            bool(self.choice) or self.is_listed and (self.ruling.is_excused or self.ruling.given is not None)
-        )
+        is_ruled = self.ruling.is_excused and self.is_set or self.ruling.given is not None
+        return bool(self.choice) or self.is_listed and is_ruled
 
     @property
     def doubts(self) -> list[str]:

@@ -8,14 +8,12 @@ from mdcourse.classroom.commands import opened
 from mdcourse.classroom.exams.dealing import Dealer
 from mdcourse.classroom.exams.families import families_for, own_names, secret_among
 from mdcourse.classroom.exams.printing import write_out
-from mdcourse.classroom.exams.problems import (
-    graded_problems,
-    path_of,
-)
-from mdcourse.classroom.exams.record import KEY, RECORD, Exam, is_exam
+from mdcourse.classroom.exams.problems import graded_problems, path_of
+from mdcourse.classroom.exams.record import KEY, Exam, exams_in, is_exam
 from mdcourse.classroom.folder import EXAMS, RULES, ClassFolder
 from mdcourse.classroom.people.enrolment import Roster, keep_roster
 from mdcourse.classroom.people.student import Student
+from mdcourse.classroom.rules.reading import read_rules
 from mdcourse.classroom.summary import change_lines, command, say
 from mdcourse.classroom.tables import as_csv, as_text
 from mdcourse.classroom.update import Term
@@ -24,7 +22,7 @@ from mdcourse.intake.roster import read_sheet, rows_of
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import digest, write_whole
 
-USUAL_TOPICS, USUAL_LEVEL = ["em", "gibbs"], 2
+USUAL = Exam(["em", "gibbs"], [], 2)
 
 
 def make_exam(
@@ -35,9 +33,7 @@ def make_exam(
     roster = sheet and Roster(sheet.stat().st_mtime, name, read_sheet(sheet))
     _refuse_name(folder, name)
     with with_class(folder.root, name), opened(folder, sandbox) as (decisions, read_term):
-        exam = _settled(
-            asked, Exam.load(folder.root / "solutions" / name) if is_exam(folder.root, name) else None, name
-        )
+        exam = _settled(asked, name, folder)
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
         term = read_term()
@@ -49,15 +45,18 @@ def make_exam(
             remarks = _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
         remarks += write_out(folder, name, exam, handed_in)
         write_whole(folder.root / EXAMS / f"{name}.csv", _index(name, exam, term))
+        term.rules = read_rules(folder)  # it may have become a resit
         if term.lessons:
             term.update()
     if roster and newcomers and not exam.only and len(rows_of(roster.table)) < len(exam.papers):
         remarks.append("That roster is not the whole class, but all have a paper. For some only, use --only.")
     if newcomers and (due := term.rules.setting(name).due) and due < term.rules.now():
         remarks.append(f"Its deadline has passed, so a new paper scores 0 without an extension in {RULES}.")
-    if exam.only and not term.rules.setting(name).resit_of:
+    if exam.resit_of:
+        remarks.append(f"Of this and {exam.resit_of}, each student's better score counts in their total.")
+    elif exam.only:
         remarks.append(
-            f"The rest of the class is excused. If it is a resit, say so with resit_of in {RULES}."
+            "The rest of the class is excused. It counts as one more lesson, unless you add --resit-of EXAM."
         )
     n_new = f"{len(newcomers)} {'is' if len(newcomers) == 1 else 'are'} new"
     papers, problems = _counted(exam.papers, "paper"), _counted(exam.problems, "problem")
@@ -106,7 +105,7 @@ def _deal(exam: Exam, name: str, folder: ClassFolder, newcomers: list[Student], 
     """Returns what the instructor should know."""
     bank, own = families_for(folder, exam.families), set(own_names(folder))
     dealer = Dealer(exam, bank, secret)
-    others = [Exam.load(path.parent).papers for path in folder.root.glob(f"solutions/*/{RECORD}")]
+    others = [other.papers for other in exams_in(folder.root).values()]
     outdated = dealer.outdated(exam.problems, own)
     for student in sorted(newcomers, key=lambda student: digest([secret, student.id])):
         had = [part.problem for other in others if student.id in other for part in other[student.id].parts]
@@ -145,9 +144,28 @@ def _refuse_name(folder: ClassFolder, name: str) -> None:
         )
 
 
-def _settled(asked: Exam, made: Exam | None, name: str) -> Exam:
-    if not made:
-        return Exam(asked.topics or USUAL_TOPICS, asked.families, asked.level or USUAL_LEVEL)
+def _first_sitting(wanted: str, name: str, exams: dict[str, Exam]) -> str:
+    """The exam that `name` is to be a resit of. A second resit stands in for the same one as the first."""
+    if not (other := next((own for own in exams if own.casefold() == wanted.casefold()), "")):
+        raise CourseError(f"There is no exam called {wanted!r}. This class has {', '.join(exams) or 'none'}.")
+    if name == other or any(own.resit_of == name for own in exams.values()):
+        raise CourseError(f"{name} cannot be a resit of itself, nor be one while it has a resit of its own.")
+    return exams[other].resit_of or other
+
+
+def _settled(asked: Exam, name: str, folder: ClassFolder) -> Exam:
+    exams = exams_in(folder.root)
+    first = asked.resit_of and _first_sitting(asked.resit_of, name, exams)
+    if not is_exam(folder.root, name):
+        like = exams.get(first, USUAL)
+        return Exam(
+            asked.topics or like.topics,
+            asked.families or like.families,
+            asked.level or like.level,
+            resit_of=first,
+        )
+    made = Exam.load(folder.root / "solutions" / name)
+    made.resit_of = first or made.resit_of
     differs = any(
         getattr(asked, key) not in (getattr(made, key), [], 0) for key in ("topics", "families", "level")
     )

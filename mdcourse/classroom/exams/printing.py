@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from nbformat import NotebookNode, v4
 
-from mdcourse.cells import is_answer, is_written
+from mdcourse.cells import is_answer, is_written, read_notebook
 from mdcourse.checking.values import listed
 from mdcourse.classroom.exams.outline import outline_of
 from mdcourse.classroom.exams.problems import Problem, as_handed_out, release_problem, stored
@@ -31,9 +31,13 @@ def write_out(folder: ClassFolder, name: str, exam: Exam, handed_in: Collection[
     exam.save(home)
     if not outline.exists():
         first = next(iter(exam.papers.values()))
-        write_whole(
-            outline, v4.writes(outline_of(name, [problems[own.problem].solution for own in first.parts]))
-        )
+        fresh = outline_of(name, [problems[own.problem].solution for own in first.parts])
+        if exam.resit_of:
+            earlier = {
+                cell.id: cell for cell in read_notebook(folder.notebook("solutions", "", exam.resit_of)).cells
+            }
+            fresh.cells[2:] = [earlier.get(cell.id, cell) for cell in fresh.cells[2:]]
+        write_whole(outline, v4.writes(fresh))
     shared = lesson_to_recognise(name, folder)
     for stem, problem in problems.items():
         _set_points(problem, shared)

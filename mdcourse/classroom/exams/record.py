@@ -29,6 +29,7 @@ class Exam:
     families: list[str]  # none, for all the public ones
     level: int
     only: list[str] = field(default_factory=list)  # the ids of those who sit it; none, for the whole class
+    resit_of: str = ""  # another exam, which is no resit itself
     # Each by a student's id: their paper; a digest of its notebook; and the serial of one that they sat instead.
     papers: dict[str, Paper] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
@@ -58,6 +59,10 @@ class Exam:
 
     def save(self, home: Path) -> None:
         write_record(home / RECORD, asdict(self))
+
+
+def exams_in(root: Path) -> dict[str, Exam]:
+    return {path.parent.name: Exam.load(path.parent) for path in sorted(root.glob(f"solutions/*/{RECORD}"))}
 
 
 def is_exam(root: Path, name: str) -> bool:

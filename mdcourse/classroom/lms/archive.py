@@ -17,6 +17,8 @@ def feedback_files(
     """The files by name, and whom they do not tell everything. A group's file goes to every member."""
     readers, files, unreached = defaultdict(list), {}, []
     for i, (name, row) in enumerate(zip(names, rows)):
+        if row and not row.is_set:
+            continue
         if name:
             readers[name].append(i)
         elif row and i in sent:

@@ -60,11 +60,12 @@ def export(
             )
         write_whole(target, sheet.content())
         write_whole(archive, zipped(files))
+    n_filled = sum(map(bool, sent.values()))
     scaled = f", scaled from {maximum:g} points to {column.maximum}" * (maximum != number_in(column.maximum))
     say(
         [
             *change_lines(term),
-            f"{target}: {len(sent)} of {len(rows)} students filled in under “{sheet.tidy[0][column.place]}”{scaled}.",
+            f"{target}: {n_filled} of {len(rows)} students filled in under “{sheet.tidy[0][column.place]}”{scaled}.",
             f"{archive}: {len(files)} feedback files.",
             *notes,
             *_listed("Held back", held),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from mdcourse.catalogue import find_lesson, lesson_names
+from mdcourse.classroom.exams.record import exams_in
 from mdcourse.classroom.folder import RULES, ClassFolder
 from mdcourse.classroom.rules.entries import Entry, read_entries, suggestion
 from mdcourse.errors import CourseError
@@ -23,7 +24,6 @@ class Setting(NamedTuple):
     due: datetime | None = None
     weight: float = 1
     may_be_dropped: bool = True
-    resit_of: str = ""
 
 
 class Late(NamedTuple):
@@ -66,12 +66,17 @@ class Rules:
     groups: list[Group] = field(default_factory=list)
     show_missed_items: bool = True
     timezone: ZoneInfo | None = None
+    resits: dict[str, str] = field(default_factory=dict)  # with the exam that each may stand in for
 
     def now(self) -> datetime:
         return datetime.now(self.timezone).replace(tzinfo=None)
 
     def setting(self, lesson: str) -> Setting:
-        return self.lessons.get(lesson, Setting(weight=0 if self.lessons else 1))
+        own = self.lessons.get(lesson, Setting(weight=0 if self.lessons else 1))
+        if lesson not in self.resits:
+            return own
+        first = self.setting(self.resits[lesson])
+        return own._replace(weight=first.weight, may_be_dropped=first.may_be_dropped)
 
 
 def read_rules(folder: ClassFolder) -> Rules:
@@ -80,8 +85,9 @@ def read_rules(folder: ClassFolder) -> Rules:
         raise CourseError(f"{misnamed} would be ignored. Rename it to {RULES}, in place of that file.")
     top = read_entries(path) if path.exists() else None
     sections, rules = top.fields(optional=SECTIONS) if top else {}, Rules()
+    rules.resits = {name: exam.resit_of for name, exam in exams_in(folder.root).items() if exam.resit_of}
     if "lessons" in sections:
-        rules.lessons = _lessons(sections["lessons"])
+        rules.lessons = _lessons(sections["lessons"], rules.resits)
     if "late" in sections:
         fields = sections["late"].fields(optional=Late._fields)
         rules.late = Late(
@@ -109,9 +115,8 @@ def _lesson(entry: Entry) -> str:
     return name
 
 
-def _lessons(section: Entry) -> dict[str, Setting]:
+def _lessons(section: Entry, resits: dict[str, str]) -> dict[str, Setting]:
     lessons: dict[str, Setting] = {}
-    resits: dict[str, Entry] = {}
     for key, entry in section.pairs():
         if (name := _lesson(key)) in lessons:
             key.refuse(f"{name} is there twice.")
@@ -120,22 +125,14 @@ def _lessons(section: Entry) -> dict[str, Setting]:
             "due": Entry.time,
             "weight": lambda own: own.number(MOST),
             "may_be_dropped": Entry.is_yes,
-            "resit_of": _lesson,
         }
         fields = entry.fields(optional=readers)
         lessons[name] = setting = Setting(**{word: readers[word](own) for word, own in fields.items()})
         if setting.due and setting.due < setting.opens:
             fields["due"].refuse(f"{name} is due before it opens.")
-        if setting.resit_of:
-            resits[name] = fields["resit_of"]
+        if name in resits:
             for word in sorted(fields.keys() & {"weight", "may_be_dropped"}):
-                fields[word].refuse(f"a resit takes its {word} from {setting.resit_of}.")
-    for name, entry in resits.items():
-        if (first := lessons[name].resit_of) not in lessons.keys() - resits:
-            entry.refuse(f"{first} must be under `lessons` too, and be no resit itself.")
-        lessons[name] = lessons[name]._replace(
-            weight=lessons[first].weight, may_be_dropped=lessons[first].may_be_dropped
-        )
+                fields[word].refuse(f"a resit takes its {word} from {resits[name]}.")
     return lessons
 
 

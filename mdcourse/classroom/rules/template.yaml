@@ -15,7 +15,6 @@
 #   13_capstone:
 #     weight: 3
 #     may_be_dropped: no
-## A resit has `resit_of: midterm` in place of a weight. The better of the two then counts.
 
 ## What late work loses, in percent of the lesson's full points. A score never goes below 0.
 # late:

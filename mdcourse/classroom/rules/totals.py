@@ -40,7 +40,7 @@ def total_of(student: Student, rows: list[Standing], rules: Rules) -> Total:
     for row in rows:
         row.weight = settings[row.lesson.name].weight * row.is_scored
     # Of an exam and its resits, the best counts; at a tie, the exam itself.
-    firsts = {row: settings[row.lesson.name].resit_of or row.lesson.name for row in rows if row.weight}
+    firsts = {row: rules.resits.get(row.lesson.name, row.lesson.name) for row in rows if row.weight}
     best = {
         firsts[row]: row
         for row in sorted(firsts, key=lambda row: (row.percent, firsts[row] == row.lesson.name))

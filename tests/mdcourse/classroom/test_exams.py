@@ -273,17 +273,43 @@ def test_papers_follow_the_outline_and_the_problems_unless_they_were_sat_or_save
 def test_a_resit_is_for_some_and_the_rest_lose_nothing(exam, capsys):
     sit(exam, **{ANN: worked(exam, ANN), BO: paper(exam, BO)})
     assert mdcourse(exam, "exam", "resit", *SMALL, "--only", "Bo Chen") == 0
-    assert mdcourse(exam, "exam", "resit") == 0 and "resit_of" in capsys.readouterr().out
+    assert mdcourse(exam, "exam", "resit") == 0 and "--resit-of" in capsys.readouterr().out
     assert [path.name for path in exam.glob("class/exams/resit/*")] == [BO]
     hand_in(exam / "again", BO, worked(exam, BO, name="resit"), "resit.ipynb")
-    set_rules(exam, f"lessons:\n  {EXAM}:\n  resit: {{resit_of: {EXAM}, due: 2020-01-01}}")
+    set_rules(exam, f"lessons:\n  {EXAM}:\n  resit: {{due: 2020-01-01}}")
     rows = grade(exam, lesson="resit", source=exam / "again")[1]
     assert list(brief(rows).values()) == [("excused", ""), ("graded", "12"), ("excused", "")]
+    assert [path.parent.name for path in exam.glob("class/feedback/*/resit")] == [BO]
+    assert [row["total"] for row in totals_of(exam / "class").values()] == ["80", "40", "0"]
+    assert mdcourse(exam, "exam", "resit", "--resit-of", EXAM) == 0
     assert [row["total"] for row in totals_of(exam / "class").values()] == ["80", "80", "0"]
-    assert mdcourse(exam, "exam", "resit", "--only", CY) == 0 and set(record(exam, "resit").papers) == {
-        BO,
-        CY,
-    }
+    assert mdcourse(exam, "exam", "resit", "--only", CY) == 0
+    assert set(record(exam, "resit").papers) == {BO, CY} and record(exam, "resit").resit_of == EXAM
+
+
+def test_a_resit_is_like_its_first_exam_and_counts_with_no_rule_of_its_own(exam, capsys):
+    outline = exam / "class/solutions" / EXAM / f"{EXAM}.ipynb"
+    outline.write_text(
+        outline.read_text("utf-8").replace("The E step (3 points)", "The E step (8 points)"), "utf-8"
+    )
+    set_rules(exam, f"lessons:\n  {EXAM}: {{weight: 3}}")
+    sit(exam, **{ANN: worked(exam, ANN), BO: paper(exam, BO)})
+    assert mdcourse(exam, "exam", "resit", "--resit-of", EXAM.upper(), "--only", BO) == 0
+    assert record(exam, "resit").papers[BO].parts[0].problem.startswith("em-claims")
+    assert "The E step (8 points)" in nbformat.writes(paper(exam, BO, "resit"))
+    hand_in(exam / "again", BO, worked(exam, BO, name="resit"), "resit.ipynb")
+    grade(exam, lesson="resit", source=exam / "again")
+    assert [row["total"] for row in totals_of(exam / "class").values()] == ["85", "85", "0"]
+    assert mdcourse(exam, "exam", "third", "--resit-of", "resit", "--only", CY) == 0
+    assert record(exam, "third").resit_of == EXAM
+    for name, first, says in [
+        ("fourth", "05_em", "no exam called '05_em'. This class has midterm, resit, third"),
+        ("third", "third", "resit of itself"),
+        (EXAM, "resit", "a resit of its own"),
+    ]:
+        assert mdcourse(exam, "exam", name, "--resit-of", first) == 1 and says in capsys.readouterr().err
+    set_rules(exam, "lessons:\n  resit: {weight: 2}")
+    assert mdcourse(exam, "grade", "resit") == 1 and "its weight from midterm" in capsys.readouterr().err
 
 
 def test_a_resit_has_another_model_and_one_in_the_wrong_slot_is_no_zero(exam):
@@ -361,6 +387,20 @@ def test_it_is_marked_and_exported_as_any_lesson(exam, sandbox):
     mdcourse(exam, "export", EXAM, sheet)
     site.upload_worksheet(exam / "class/upload" / EXAM / sheet.name)
     assert site.grades == {"Ann Lee": 100, "Bo Chen": 80}
+
+
+def test_the_export_of_a_resit_troubles_nobody_who_was_not_set_it(exam, capsys):
+    assert mdcourse(exam, "exam", "resit", "--resit-of", EXAM, "--only", BO) == 0
+    site = moodle_site.Assignment(NAMES)
+    site.submit("Bo Chen", {"x.ipynb": as_bytes(worked(exam, BO, name="resit"))}, datetime(2026, 3, 1))
+    set_rules(exam, f"scores:\n- {{student: {BO}, lesson: resit, points: 12}}")
+    grade(exam, lesson="resit", source=site.download(exam / "in.zip"))
+    capsys.readouterr()
+    assert mdcourse(exam, "export", "resit", site.worksheet(exam / "sheet.csv")) == 0
+    said = capsys.readouterr().out
+    assert "1 of 3 students filled in" in said and "1 feedback files" in said and "Ann" not in said
+    site.upload_worksheet(exam / "class/upload/resit/sheet.csv")
+    assert site.grades == {"Bo Chen": 80}
 
 
 def test_a_standing_group_does_not_share_a_paper_and_no_handout_holds_one(exam):

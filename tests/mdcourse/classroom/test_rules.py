@@ -95,9 +95,6 @@ def test_as_people_type_it(text, tmp_path):
         ),
         ("10\n", "10\nhanded_in:\n  - {student: A, lesson: 6, at: 2026-03-01}", 7, "has no deadline"),
         ("10\n", "10\ngroups:\n  - students: A, B", 7, "two students or more"),
-        ("17:00", "17:00\n    resit_of: 05_em", 4, "be no resit itself"),
-        ("17:00", "17:00\n    resit_of: 06_sem", 4, "06_sem must be under `lessons`"),
-        ("17:00", "17:00\n    resit_of: 06_sem\n    weight: 2", 5, "takes its weight from 06_sem"),
         ("10\n", "10\ntimezone: Paris", 6, "Europe/Paris"),
     ],
 )
@@ -189,7 +186,8 @@ def test_a_total_against_exact_fractions(lessons, n_dropped):
 def test_the_better_of_an_exam_and_its_resit_counts_with_the_exams_weight(
     first, resit, counts, percent, tmp_path
 ):
-    rules = rules_from("lessons:\n  06_sem: {resit_of: 05_em}\n  05_em: {weight: 3}\n  07_gibbs:", tmp_path)
+    rules = rules_from("lessons:\n  05_em: {weight: 3}\n  07_gibbs:", tmp_path)
+    rules.resits = {"06_sem": "05_em"}
     rows = [
         Standing(
             None,
