@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def flatten(params: Any) -> Floats:
     """Every number in `params`, field after field."""
-    return np.concatenate([np.ravel(field) for field in params], dtype=float)
+    return np.concatenate(list(params), axis=None, dtype=float)
 
 
 def unflatten(numbers: Floats, like: Any) -> Any:

@@ -37,8 +37,8 @@ class Categorical(Finite):
         return counts if rng is None else np.maximum(counts, FOOTHOLD * self._may_occur)
 
     def maximise(self, counts: Floats) -> dict[str, Floats]:
-        parts = self._cells.split(np.maximum(counts, TINY))
-        return {"probs": np.hstack([part / part.sum(axis=1, keepdims=True) for part in parts])}
+        counts = np.maximum(counts, TINY)
+        return {"probs": counts / self._cells.column_totals(counts)}
 
     def draw_params(self, counts: Floats, rng: np.random.Generator) -> dict[str, Floats]:
         """The prior is a Dirichlet that is worth one individual."""

@@ -25,6 +25,7 @@ class DiscreteCells:
     def __init__(self, columns: list[Coded]) -> None:
         self.columns = columns
         self.starts = np.cumsum([0] + [column.size for column in columns])
+        self._column_of = np.repeat(np.arange(len(columns)), np.diff(self.starts))
         cells = [cell + start for column, start in zip(columns, self.starts) for cell in column.cells]
         self._values = np.concatenate([np.empty(0, dtype=int), *cells])
         self._sizes = np.array([len(cell) for cell in cells], dtype=int)
@@ -60,7 +61,14 @@ class DiscreteCells:
                 own = self._firsts[cells, None] + np.arange(size)
                 chances = shares[:, own] / shares[:, own].sum(axis=2, keepdims=True)
                 counts[:, own] = rng.multinomial(in_cell[:, cells].astype(int), chances)
-        return np.array([np.bincount(self._values, row, self.starts[-1]) for row in counts])
+        slots = self._values + self.starts[-1] * np.arange(len(counts))[:, None]
+        return np.bincount(slots.ravel(), counts.ravel(), self.starts[-1] * len(counts)).reshape(
+            len(counts), -1
+        )
+
+    def column_totals(self, by_value: Floats) -> Floats:
+        """In place of each value, the sum over its column's."""
+        return np.add.reduceat(by_value, self.starts[:-1], axis=1)[:, self._column_of]
 
     def split(self, by_value: Floats) -> list[Floats]:
         return np.split(by_value, self.starts[1:-1], axis=-1)

@@ -83,17 +83,15 @@ class Gaussian:
             raise ValueError("A mixture's standard deviations must be positive.")
         mean, precision = (params.mean - self._centre) / self._scale, (self._scale / params.sd) ** 2
         constant = -0.5 * (np.log(2 * np.pi * params.sd**2) + precision * mean**2)
-        densities = self._features.combined(
-            np.hstack([precision * mean, -precision / 2, constant @ self._ones])
-        )
+        coefficients = np.concatenate([precision * mean, -precision / 2, constant @ self._ones], axis=1)
+        densities = self._features.combined(coefficients)
         if len(rows := self._intervals[1]):
             densities += _sum_by(rows, self._within_intervals(params).log_prob(), densities.shape[1])
         return densities
 
     def statistics(self, params: Any, members: Floats, rng: np.random.Generator | None = None) -> Sums:
-        total, squares, ones = np.split(
-            self._features.totals(members), len(self._ones) * np.arange(1, 3), axis=1
-        )
+        sums, d = self._features.totals(members), len(self._ones)
+        total, squares, ones = sums[:, :d], sums[:, d : 2 * d], sums[:, 2 * d :]
         count, (columns, rows) = ones @ self._ones.T, self._intervals
         if not len(rows):
             return Sums(count, total, squares, np.zeros_like(count))
