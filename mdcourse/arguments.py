@@ -105,9 +105,8 @@ def _parser() -> argparse.ArgumentParser:
     exam.add_argument("--only", nargs="+", default=[], metavar="STUDENT", help="the rest are excused")
     exam.add_argument(
         "--resit-of",
-        default="",
         metavar="EXAM",
-        help="set it like that exam, and count the better of the two",
+        help="set it like that exam, and count the better of the two; '' undoes that",
     )
     exam.add_argument(
         "--paper",

@@ -91,7 +91,7 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
             "A class folder cannot be used on Windows itself. Install WSL 2, and run this command inside it."
         )
     from mdcourse.catalogue import find_lesson, lesson_called, with_class
-    from mdcourse.classroom.exams.record import Exam, is_exam
+    from mdcourse.classroom.exams.record import is_exam
     from mdcourse.classroom.folder import ClassFolder, default_folder
     from mdcourse.sandbox.client import Sandbox
 
@@ -122,10 +122,11 @@ def _in_class(arguments: argparse.Namespace, options: list[str]) -> int:
             return (writing.new_family if arguments.family else writing.new)(folder, arguments.name)
         if arguments.command == "exam":
             from mdcourse.classroom.exams.making import make_exam
+            from mdcourse.classroom.exams.options import Asked
 
             topics = [topic for topic in TOPICS if topic in arguments.topics]
             families = sorted(set(arguments.families))
-            asked = Exam(topics, families, arguments.level, arguments.only, arguments.resit_of)
+            asked = Asked(topics, families, arguments.level, arguments.only, arguments.resit_of)
             return make_exam(folder, sandbox, arguments.name, asked, arguments.roster, arguments.paper)
         if arguments.command == "build":
             return writing.build(folder, sandbox)

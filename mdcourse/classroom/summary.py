@@ -62,8 +62,8 @@ def lesson_lines(term: Term, lesson: str, rows: list[Standing], remarks: list[st
             f"Taken as on time, for want of a record: {', '.join(untimed) if len(untimed) < 6 else len(untimed)}. "
             f"Give this lesson's Moodle worksheet with --roster, or use handed_in in {folder.given / RULES}."
         )
-    if term.rules.lessons and lesson not in term.rules.lessons:
-        lines.append(f"{lesson} is not under `lessons` in the rules, so it is in no total.")
+    if term.rules.lessons and (first := term.rules.first_sitting(lesson)) not in term.rules.lessons:
+        lines.append(f"{first} is not under `lessons` in the rules, so it is in no total.")
     places = (
         folder.given / "grades.csv",
         folder.given / "totals.csv",

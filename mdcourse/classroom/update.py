@@ -155,11 +155,8 @@ class Term:
             row = Standing(student, own_lessons.get(student, lesson), list(dict.fromkeys(pooled)))
             if row.uploads:
                 row.choice = choose(row.uploads, results[row.lesson], row.lesson, self.decisions.picks)
-            elif exam:
-                row.choice = exam.astray(student)
-            if exam and row.choice and row.choice.counted:
-                exam.add_doubts(row)
-            row.is_set = not exam or bool(row.uploads) or exam.record.is_for(student.id)
+            if exam:
+                exam.review(row)
             if row.choice and row.choice.counted and (upload := row.counted.sightings[0].upload).is_shared:
                 group = group + sharing[upload]
             row.partners = [other for other in dict.fromkeys(group) if other is not student]
@@ -181,4 +178,4 @@ class Term:
         for name in lessons:
             self._tallies[name] = tallies(self.rows[name])
             write_report(self._derived[name], self.listed(name), self._tallies[name], self.folder)
-        write_overview(list(self._totals.values()), self._tallies, self.folder)
+        write_overview(list(self._totals.values()), self._tallies, self.rules, self.folder)

@@ -99,10 +99,8 @@ def serve(folder: ClassFolder, sandbox: Sandbox, lesson: str, options: list[str]
         (folder.root / LOCK).chmod(0o600)
         token = server.identity_provider.token
         (folder.root / LOCK).write_text(json.dumps([server.connection_url, f"?token={token}" * bool(token)]))
-        print(
-            f"Mark at {_address(folder, lesson)}\nEach mark is saved at once. To stop, press Ctrl+C.",
-            flush=True,
-        )
+        said = f"Mark at {_address(folder, lesson)}\nEach mark is saved at once. To stop, press Ctrl+C."
+        server.io_loop.add_callback(print, said, flush=True)  # once it serves, since it may yet refuse to
         # A marker's key must not wait its turn for long, behind the thread that writes the files.
         sys.setswitchinterval(SWITCH_SECONDS)
         server.io_loop.add_callback(_keep_up, desk)

@@ -7,6 +7,8 @@ from mdcourse.catalogue import NAME, lesson_names, with_class
 from mdcourse.classroom.commands import opened
 from mdcourse.classroom.exams.dealing import Dealer
 from mdcourse.classroom.exams.families import families_for, own_names, secret_among
+from mdcourse.classroom.exams.options import Asked, settled
+from mdcourse.classroom.exams.papers import serials_in
 from mdcourse.classroom.exams.printing import write_out
 from mdcourse.classroom.exams.problems import graded_problems, path_of
 from mdcourse.classroom.exams.record import KEY, Exam, exams_in, is_exam
@@ -22,27 +24,27 @@ from mdcourse.intake.roster import read_sheet, rows_of
 from mdcourse.sandbox.client import Sandbox
 from mdcourse.storage import digest, write_whole
 
-USUAL = Exam(["em", "gibbs"], [], 2)
-
 
 def make_exam(
-    folder: ClassFolder, sandbox: Sandbox, name: str, asked: Exam, sheet: Path | None, swaps: list[list[str]]
+    folder: ClassFolder, sandbox: Sandbox, name: str, asked: Asked, sheet: Path | None, swaps: list[list[str]]
 ) -> int:
     """A second run sets papers for newcomers, and deals nobody again. Each of `swaps` is a student and a serial."""
     name = next((own for own in lesson_names() if own.casefold() == name.casefold()), name)
     roster = sheet and Roster(sheet.stat().st_mtime, name, read_sheet(sheet))
     _refuse_name(folder, name)
     with with_class(folder.root, name), opened(folder, sandbox) as (decisions, read_term):
-        exam = _settled(asked, name, folder)
+        exam = settled(asked, name, folder)
+        is_new = not exam.papers
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
         term = read_term()
-        exam.only = sorted({*exam.only, *(_enrolled(term, student).id for student in asked.only)})
+        named = {_enrolled(term, student).id for student in asked.only}
+        exam.only = sorted({*exam.only, *named})
         exam.swaps |= dict(_swap(exam, term, *words) for words in swaps)
         handed_in = {own.id for own in term.students if any(up.lesson == name for up in own.uploads)}
-        newcomers, remarks = _newcomers(exam, handed_in, term), []
+        newcomers, remarks = _newcomers(exam, name, named, term)
         if newcomers or {*exam.families} & {*own_names(folder)}:
-            remarks = _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
+            remarks += _deal(exam, name, folder, newcomers, f"{decisions.seed} {name}")
         remarks += write_out(folder, name, exam, handed_in)
         write_whole(folder.root / EXAMS / f"{name}.csv", _index(name, exam, term))
         term.rules = read_rules(folder)  # it may have become a resit
@@ -53,7 +55,12 @@ def make_exam(
     if newcomers and (due := term.rules.setting(name).due) and due < term.rules.now():
         remarks.append(f"Its deadline has passed, so a new paper scores 0 without an extension in {RULES}.")
     if exam.resit_of:
-        remarks.append(f"Of this and {exam.resit_of}, each student's better score counts in their total.")
+        remarks.append(
+            f"Each student's best score, in {exam.resit_of} and its resits, counts in their total."
+            + " It is optional, since you named nobody with --only." * (not exam.only)
+            + " It keeps its own topics, level and points."
+            * bool(asked.resit_of and not is_new and not newcomers)
+        )
     elif exam.only:
         remarks.append(
             "The rest of the class is excused. It counts as one more lesson, unless you add --resit-of EXAM."
@@ -85,12 +92,19 @@ def _swap(exam: Exam, term: Term, student: str, serial: str) -> tuple[str, str]:
     return term.directory.find(student).id, serial
 
 
-def _newcomers(exam: Exam, handed_in: set[str], term: Term) -> list[Student]:
-    """One who has handed it in has had a paper, if under another name."""
+def _newcomers(exam: Exam, name: str, named: set[str], term: Term) -> tuple[list[Student], list[str]]:
+    """And remarks on those who are passed over: one who handed in a paper has had it, if under another name."""
     if not (enrolled := [student for student in term.students if student.is_enrolled]):
         raise CourseError(f"{term.folder.given} has no roster. Give the class list with --roster FILE.")
-    served = {*exam.papers, *exam.swaps, *handed_in}
-    return [own for own in enrolled if own.id not in served and exam.is_for(own.id)]
+    newcomers, remarks, serials = [], [], {paper.serial for paper in exam.papers.values()}
+    for own in (own for own in enrolled if own.id not in exam.papers | exam.swaps and exam.is_for(own.id)):
+        held = serials.intersection(serials_in([up for up in own.uploads if up.lesson == name], term.folder))
+        if held and own.id not in named:
+            swap = command(term.folder, "exam", name, "--paper", own.id, min(held))
+            remarks.append(f"{own.name} has handed in a paper, so gets no new one. If it is theirs: {swap}")
+        else:
+            newcomers.append(own)
+    return newcomers, remarks
 
 
 def _enrolled(term: Term, name: str) -> Student:
@@ -142,39 +156,6 @@ def _refuse_name(folder: ClassFolder, name: str) -> None:
         raise CourseError(
             f"{folder.given / EXAMS / name} holds the papers of an earlier exam. Move it away, or choose another name."
         )
-
-
-def _first_sitting(wanted: str, name: str, exams: dict[str, Exam]) -> str:
-    """The exam that `name` is to be a resit of. A second resit stands in for the same one as the first."""
-    if not (other := next((own for own in exams if own.casefold() == wanted.casefold()), "")):
-        raise CourseError(f"There is no exam called {wanted!r}. This class has {', '.join(exams) or 'none'}.")
-    if name == other or any(own.resit_of == name for own in exams.values()):
-        raise CourseError(f"{name} cannot be a resit of itself, nor be one while it has a resit of its own.")
-    return exams[other].resit_of or other
-
-
-def _settled(asked: Exam, name: str, folder: ClassFolder) -> Exam:
-    exams = exams_in(folder.root)
-    first = asked.resit_of and _first_sitting(asked.resit_of, name, exams)
-    if not is_exam(folder.root, name):
-        like = exams.get(first, USUAL)
-        return Exam(
-            asked.topics or like.topics,
-            asked.families or like.families,
-            asked.level or like.level,
-            resit_of=first,
-        )
-    made = Exam.load(folder.root / "solutions" / name)
-    made.resit_of = first or made.resit_of
-    differs = any(
-        getattr(asked, key) not in (getattr(made, key), [], 0) for key in ("topics", "families", "level")
-    )
-    if differs or asked.only and not made.only:
-        raise CourseError(
-            f"{name} was made with other options, and students may have its papers. Choose another name. Or, "
-            f"if nobody has seen it, delete solutions/{name}/ and {EXAMS}/{name}/ in the class folder."
-        )
-    return made
 
 
 def _require_sound(folder: ClassFolder, name: str, stem: str) -> None:

@@ -1,5 +1,7 @@
 """Each student's paper as a lesson to grade by, and whether what they handed in is that paper."""
 
+from collections.abc import Iterable, Iterator
+
 from nbformat import NotebookNode
 
 from mdcourse.cells import SCHEME, grade_id, is_written
@@ -17,6 +19,20 @@ from mdcourse.intake.work import SERIAL, squeezed
 from mdcourse.lesson import Lesson
 
 NOT_THEIRS = "this is not the paper that was set for you, but it was graded on your own problems"
+NOT_ENTERED = "this exam was set for other students, so the work has not been graded"
+
+
+def _text(folder: ClassFolder, stored_as: str) -> str:
+    try:
+        return squeezed("".join(cell.source for cell in read_cells(content_of(folder, stored_as))))
+    except Unusable:
+        return ""
+
+
+def serials_in(uploads: list[Upload], folder: ClassFolder) -> Iterator[str]:
+    """The numbers of the papers that these hold, of any exam."""
+    for file in (file for upload in uploads for file in upload.files if file.is_notebook and file.stored_as):
+        yield from SERIAL.findall(_text(folder, file.stored_as))
 
 
 class Papers:
@@ -28,36 +44,18 @@ class Papers:
             student: self._by_serial[serial] for student, serial in exam.swaps.items()
         }
 
-    def _text(self, stored_as: str) -> str:
-        try:
-            return squeezed("".join(cell.source for cell in read_cells(content_of(self._folder, stored_as))))
-        except Unusable:
-            return ""
-
     @staticmethod
     def _has_data_of(paper: Paper, text: str) -> list[bool]:
         return [squeezed(part.data.partition("\n")[2]) in text for part in paper.parts]
 
-    def _named_in(self, text: str) -> list[Paper]:
-        return [
-            self._by_serial[serial]
-            for serial in dict.fromkeys(SERIAL.findall(text))
-            if serial in self._by_serial
-        ]
+    def _numbered(self, serials: Iterable[str]) -> list[Paper]:
+        return [self._by_serial[serial] for serial in dict.fromkeys(serials) if serial in self._by_serial]
 
     def _paper_of(self, student: Student, uploads: list[Upload]) -> Paper:
         """One who was set none can only be graded on the paper that they handed in."""
         if student.id in self._papers:
             return self._papers[student.id]
-        sent = (
-            self._text(f.stored_as)
-            for upload in uploads
-            for f in upload.files
-            if f.is_notebook and f.stored_as
-        )
-        return next(
-            (paper for text in sent for paper in self._named_in(text)), next(iter(self._papers.values()))
-        )
+        return [*self._numbered(serials_in(uploads, self._folder)), *self._papers.values()][0]
 
     def lessons(self, sent: dict[Student, list[Upload]]) -> dict[Student, Lesson]:
         papers = {student: self._paper_of(student, uploads) for student, uploads in sent.items()}
@@ -68,7 +66,23 @@ class Papers:
             for student, paper in papers.items()
         }
 
-    def add_doubts(self, row: Standing) -> None:
+    def review(self, row: Standing) -> None:
+        """Settle whether this student had to sit it, and whether their work counts."""
+        exam, student = self.record, row.student
+        row.choice = row.choice or self._astray(student)
+        if not row.choice:
+            # A resit that names nobody is for whoever wants it.
+            row.is_set = exam.is_for(student.id) and bool(exam.only or not exam.resit_of)
+        elif row.choice.counted and student.is_enrolled and not exam.is_for(student.id):
+            row.choice, paper = Choice([], notes=[NOT_ENTERED]), self._by_serial[row.lesson.serial]
+            row.remarks.append(
+                f"it may be the paper of {paper.student}. To count it, run mdcourse exam {row.lesson.name} --paper "
+                f"{student.id} {paper.serial}. To pass it over, put them under `excused` in the rules"
+            )
+        elif row.choice.counted:
+            self._add_doubts(row)
+
+    def _add_doubts(self, row: Standing) -> None:
         """About the notebook that counts."""
         assert row.choice
         paper, doubts = self._by_serial[row.lesson.serial], row.choice.doubts
@@ -77,9 +91,9 @@ class Papers:
                 f"no paper was set for this student, so the work was graded on that of {paper.student}"
             )
             return
-        text = self._text(row.counted.file.stored_as)
+        text = _text(self._folder, row.counted.file.stored_as)
         is_whole = all(self._has_data_of(paper, text))
-        others = [other for other in self._named_in(text) if other != paper]
+        others = [other for other in self._numbered(SERIAL.findall(text)) if other != paper]
         if not (is_whole or others):
             others = [
                 own for own in self._by_serial.values() if own != paper and any(self._has_data_of(own, text))
@@ -94,7 +108,7 @@ class Papers:
         elif not is_whole:
             doubts.append(f"the notebook lacks this student's data, so it may not be their paper. {graded}")
 
-    def astray(self, student: Student) -> Choice | None:
+    def _astray(self, student: Student) -> Choice | None:
         """For one who handed in nothing here, but sent their paper for another lesson: that must not pass as a 0."""
         if not (paper := self._papers.get(student.id)):
             return None

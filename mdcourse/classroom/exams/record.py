@@ -38,7 +38,7 @@ class Exam:
     lines: dict[str, list[str]] = field(default_factory=dict)
 
     def is_for(self, student: str) -> bool:
-        return not self.only or student in self.only
+        return not self.only or student in self.only or student in self.swaps
 
     @property
     def problems(self) -> set[str]:

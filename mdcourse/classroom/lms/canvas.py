@@ -3,6 +3,7 @@
 import re
 
 from mdcourse.catalogue import lesson_names
+from mdcourse.classroom.exams.record import is_exam
 from mdcourse.classroom.lms.sheet import GradeColumn, Line, SheetFile, number_in
 from mdcourse.classroom.standing import Standing
 from mdcourse.classroom.summary import command
@@ -32,7 +33,7 @@ def grade_column(sheet: SheetFile, term: Term, lesson: str, wanted: str | None) 
     # A grading period's name, in brackets after a total, may be a number too.
     found = {j: own for j, title in enumerate(titles) if (own := ASSIGNMENT.fullmatch(title))}
     assignments = {j: own for j, own in found.items() if "(" not in points[j]}
-    place = _place(assignments, lesson, wanted, term.decisions.columns, sheet)
+    place = _place(assignments, lesson, wanted, term, sheet)
     if not number_in(points[place]):
         raise CourseError(f"“{titles[place]}” is worth no points in {sheet.path}. Give it some in Canvas.")
     people = [(row, sheet.person_in(row)) for row in body if row[ids].strip()]
@@ -86,10 +87,10 @@ def _place(
     assignments: dict[int, re.Match[str]],
     lesson: str,
     wanted: str | None,
-    known: dict[str, str],
+    term: Term,
     sheet: SheetFile,
 ) -> int:
-    """The column that is named, or was used before, or has the lesson in its title. `known` gives lessons by id."""
+    """The column that is named, or was used before, or has the lesson for its title, or else within it."""
     if wanted:
         found = [
             j
@@ -97,12 +98,13 @@ def _place(
             if wanted.casefold() in map(str.casefold, (own[0], *own.groups()))
         ]
     else:
+        known = term.decisions.columns
+        titles = {j: own["title"] for j, own in assignments.items() if own["id"] not in known}
         found = [j for j, own in assignments.items() if known.get(own["id"]) == lesson]
-        found = found or [
-            j
-            for j, own in assignments.items()
-            if own["id"] not in known and _lesson_in(own["title"]) == lesson
-        ]
+        found = found or [j for j, title in titles.items() if words(title) == words(lesson)]
+        # An exam's name is a common word, as in "Final project" or "Midterm retake".
+        if not (found or is_exam(term.folder.root, lesson)):
+            found = [j for j, title in titles.items() if _lesson_in(title) == lesson]
     if len(found) != 1:
         listing = "; ".join(own[0] for own in assignments.values()) or "none"
         raise CourseError(

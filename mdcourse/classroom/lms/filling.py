@@ -24,6 +24,8 @@ def _cell_for(
         )
     if old == NO_GRADE:
         raise HeldBack("the LMS takes no grade for them: it is not assigned, or still anonymous")
+    if has_submitted and (row.status == MISSING or not row.is_set):
+        raise HeldBack("the LMS has work from them that was in no download")
     if row.ruling.is_excused:
         if old and not column.excused:
             raise HeldBack(f"excused, but has the grade {old} in the LMS: remove it there")
@@ -37,8 +39,6 @@ def _cell_for(
         raise HeldBack(
             "; ".join(reasons) or f"{FAILED}: {row.note}. To give a score, use `scores` in the rules"
         )
-    if row.status == MISSING and has_submitted:
-        raise HeldBack("the LMS has work from them that was in no download")
     if row.score is None:
         raise HeldBack(
             "nothing was handed in" + (", and there is still time" if row.ruling.is_awaited else "")

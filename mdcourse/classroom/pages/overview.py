@@ -1,13 +1,14 @@
 """term.html: who is falling behind, and which ideas the class keeps missing."""
 
 from collections import defaultdict
-from statistics import fmean, median
+from statistics import fmean, median, median_low
 from typing import Any
 
 from mdcourse.classroom.folder import ClassFolder
 from mdcourse.classroom.pages.ideas import idea_of
 from mdcourse.classroom.pages.tally import Tally
 from mdcourse.classroom.pages.templating import TEMPLATES
+from mdcourse.classroom.rules.reading import Rules
 from mdcourse.classroom.rules.totals import Total
 from mdcourse.classroom.standing import Standing
 from mdcourse.storage import write_whole
@@ -17,16 +18,19 @@ LOW, FALL = 0.5, 0.2  # shares of the points
 MOST_EXAMPLES = 3
 
 
-def _worries(
-    rows: list[Standing], shares: dict[Standing, float | None], usual: dict[str, float]
-) -> list[str]:
-    """`rows` are those that count for one student, in order. `usual` has the class's median in each lesson."""
-    recent = rows[-RECENT:]
+def _worries(total: Total, usual: dict[str, float], lessons: list[str]) -> list[str]:
+    """`lessons` are the whole class's, in order, and `usual` has its median in each."""
+    rows, shares = {name: total.best[name] for name in lessons if name in total.best}, total.shares
+    recent = [*rows.values()][-RECENT:]
     absent = [
         row.lesson.name for row in recent if not row.choice and shares[row] is None and not row.questions
     ]
     late = [row for row in recent if row.ruling.is_late]
-    done = [(share, share - usual[row.lesson.name]) for row in rows if (share := shares[row]) is not None]
+    done = [
+        (share, share - usual.get(name, share))
+        for name, row in rows.items()
+        if (share := shares[row]) is not None
+    ]
     worries = [f"handed in nothing for {', '.join(absent)}"] * bool(absent)
     if done and (level := fmean(share for share, _ in done[-RECENT:])) < LOW:
         worries.append(f"earned {level:.0%} in recent work")
@@ -83,30 +87,40 @@ def _ideas(tallies: dict[str, list[Tally]], exams: set[str]) -> list[dict[str, A
     return sorted(ideas, key=lambda idea: idea["share"])
 
 
-def write_overview(totals: list[Total], tallies: dict[str, list[Tally]], folder: ClassFolder) -> None:
+def _in_order(totals: list[Total], rules: Rules) -> list[str]:
+    """By deadline, or else by when most of the work came. An exam's name says nothing of that."""
+
+    def day(rows: tuple[Standing, ...]) -> str:
+        if due := rules.setting(rows[0].lesson.name).due:
+            return str(due.date())
+        came = [row.counted.sightings[0].date[:10] for row in rows if row.scores]
+        return median_low(came or [""])
+
+    return [rows[0].lesson.name for rows in sorted(zip(*(total.rows for total in totals)), key=day)]
+
+
+def write_overview(
+    totals: list[Total], tallies: dict[str, list[Tally]], rules: Rules, folder: ClassFolder
+) -> None:
     shares = {row: share for total in totals for row, share in total.shares.items()}
     by_lesson = defaultdict(list)
     for row, share in shares.items():
         if share is not None:
             by_lesson[row.lesson.name].append(share)
     usual = {lesson: median(some) for lesson, some in by_lesson.items()}
-    # Those who sit a resit are not the class.
-    for_some = {row.lesson.name for row in shares if not row.is_set}
+    lessons, for_some = _in_order(totals, rules), {row.lesson.name for row in shares if not row.is_set}
+    for_all = [name for name in lessons if name not in for_some]
     # Whoever has left the roster is not behind.
     present = [total for total in totals if total.student.is_enrolled or not total.student.person]
     behind = [
         (total, worries)
         for total in present
         if not (total.student.is_in_question or total.student.is_anonymous)
-        and (
-            worries := _worries(
-                [row for row in total.rows if row.weight and row.lesson.name not in for_some], shares, usual
-            )
-        )
+        and (worries := _worries(total, usual, for_all))
     ]
     page = TEMPLATES.get_template("term.html").render(
         n_students=len(present),
-        lessons=list(tallies),
+        lessons=lessons,
         usual=usual,
         n_unmarked={
             name: sum(own.n_answered - len(own.points) for own in some) for name, some in tallies.items()

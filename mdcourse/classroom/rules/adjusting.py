@@ -42,7 +42,7 @@ class Adjuster:
                 ruling.reasons.append(f"Your instructor set the score to {rule.value:g}{_because(rule)}")
             elif not row.is_set:
                 ruling.is_excused = True
-                ruling.reasons.append("This exam was set for other students")
+                ruling.reasons.append("This exam was optional, or set for other students")
             elif due := self._deadline(row):
                 if row.choice and row.choice.counted:
                     self._charge(row, due)

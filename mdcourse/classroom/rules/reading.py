@@ -71,11 +71,14 @@ class Rules:
     def now(self) -> datetime:
         return datetime.now(self.timezone).replace(tzinfo=None)
 
+    def first_sitting(self, lesson: str) -> str:
+        return self.resits.get(lesson, lesson)
+
     def setting(self, lesson: str) -> Setting:
         own = self.lessons.get(lesson, Setting(weight=0 if self.lessons else 1))
         if lesson not in self.resits:
             return own
-        first = self.setting(self.resits[lesson])
+        first = self.setting(self.first_sitting(lesson))
         return own._replace(weight=first.weight, may_be_dropped=first.may_be_dropped)
 
 

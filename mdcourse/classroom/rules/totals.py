@@ -14,6 +14,9 @@ class Total:
     rows: list[Standing]  # one for each graded lesson
     counted: list[Standing] = field(default_factory=list)
     percent: float | None = None
+    best: dict[str, Standing] = field(
+        default_factory=dict
+    )  # by each lesson with weight: its row, or a resit's
 
     @cached_property
     def shares(self) -> dict[Standing, float | None]:
@@ -40,7 +43,7 @@ def total_of(student: Student, rows: list[Standing], rules: Rules) -> Total:
     for row in rows:
         row.weight = settings[row.lesson.name].weight * row.is_scored
     # Of an exam and its resits, the best counts; at a tie, the exam itself.
-    firsts = {row: rules.resits.get(row.lesson.name, row.lesson.name) for row in rows if row.weight}
+    firsts = {row: rules.first_sitting(row.lesson.name) for row in rows if row.weight}
     best = {
         firsts[row]: row
         for row in sorted(firsts, key=lambda row: (row.percent, firsts[row] == row.lesson.name))
@@ -59,12 +62,12 @@ def total_of(student: Student, rows: list[Standing], rules: Rules) -> Total:
             dropped.append(row)
     lowest_few = "the lowest" if rules.drop_lowest == 1 else f"one of the {rules.drop_lowest} lowest"
     for row in rows:
-        why = "has no weight" if row.lesson.name in rules.lessons else "was not set"
+        why = "has no weight" if rules.first_sitting(row.lesson.name) in rules.lessons else "was not set"
         unweighed = f"Not part of the total, as it {why}" * (not settings[row.lesson.name].weight)
         row.left_out = f"Dropped from the total, as {lowest_few} so far" if row in dropped else unweighed
         if row in firsts and (better := best[firsts[row]]) is not row:
             row.left_out = f"Not part of the total, as {better.lesson.name} counts in its place"
-    return Total(student, rows, counted, _mean(counted) if counted else None)
+    return Total(student, rows, counted, _mean(counted) if counted else None, best)
 
 
 def _mean(rows: list[Standing]) -> float:

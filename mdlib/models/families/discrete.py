@@ -62,9 +62,8 @@ class DiscreteCells:
                 chances = shares[:, own] / shares[:, own].sum(axis=2, keepdims=True)
                 counts[:, own] = rng.multinomial(in_cell[:, cells].astype(int), chances)
         slots = self._values + self.starts[-1] * np.arange(len(counts))[:, None]
-        return np.bincount(slots.ravel(), counts.ravel(), self.starts[-1] * len(counts)).reshape(
-            len(counts), -1
-        )
+        totals: Any = np.bincount(slots.ravel(), counts.ravel(), self.starts[-1] * len(counts))
+        return totals.reshape(len(counts), -1)
 
     def column_totals(self, by_value: Floats) -> Floats:
         """In place of each value, the sum over its column's."""

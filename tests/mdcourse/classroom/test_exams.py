@@ -312,6 +312,64 @@ def test_a_resit_is_like_its_first_exam_and_counts_with_no_rule_of_its_own(exam,
     assert mdcourse(exam, "grade", "resit") == 1 and "its weight from midterm" in capsys.readouterr().err
 
 
+def test_passing_over_an_optional_resit_costs_nothing(exam, capsys):
+    set_rules(exam, f"lessons:\n  {EXAM}:\n  05_em:\nexcused:\n- {{student: {CY}, lesson: {EXAM}}}")
+    sit(exam, **{ANN: worked(exam, ANN)})
+    assert mdcourse(exam, "exam", "resit", "--resit-of", EXAM) == 0
+    hand_in(exam / "again", BO, worked(exam, BO, name="resit"), "resit.ipynb")
+    rows = grade(exam, lesson="resit", source=exam / "again")[1]
+    assert list(brief(rows).values()) == [("excused", ""), ("graded", "12"), ("excused", "")]
+    assert [row["total"] for row in totals_of(exam / "class").values()] == ["80", "80", ""]
+    assert "in no total" not in capsys.readouterr().out
+    assert "Bo Chen" not in (exam / "class/term.html").read_text("utf-8")
+    assert mdcourse(exam, "exam", "resit", "--resit-of", "") == 0
+    assert [row["total"] for row in totals_of(exam / "class").values()] == ["80", "0", ""]
+
+
+def test_work_from_one_who_was_not_entered_counts_only_when_the_instructor_says(exam):
+    sit(exam, **{ANN: paper(exam, ANN)})
+    assert mdcourse(exam, "exam", "resit", "--resit-of", EXAM, "--only", BO) == 0
+    hand_in(exam / "again", ANN, worked(exam, BO, name="resit"), "resit.ipynb")
+    hand_in(exam / "again", CY, worked(exam, BO, "Another answer.", "resit"), "resit.ipynb")
+    rows = grade(exam, lesson="resit", source=exam / "again")[1]
+    assert brief(rows)["Ann Lee"] == ("failed", "") and totals_of(exam / "class")["Ann Lee"]["total"] == "0"
+    assert "Bo" not in feedback_of(exam / "class", rows["Ann Lee"])
+    assert mdcourse(exam, *re.search(r"run mdcourse (.*?)\. ", rows["Ann Lee"]["note"])[1].split()) == 0
+    assert totals_of(exam / "class")["Ann Lee"]["total"] == "80"
+    assert mdcourse(exam, "exam", "resit", "--only", CY) == 0
+    assert set(record(exam, "resit").papers) == {BO, CY}
+
+
+def test_a_newcomer_gets_a_paper_whatever_else_they_sent_unless_it_was_a_paper(exam, capsys):
+    sit(exam, Di_Ford=notebooks("em", 3)[1], Ed_Gray=worked(exam, ANN))
+    assert mdcourse(exam, "exam", EXAM, *roster(exam, [*NAMES, "Di Ford", "Ed Gray"])) == 0
+    assert set(record(exam).papers) == {*IDS, "Di_Ford"}
+    assert "Ed Gray has handed in a paper, so gets no new one" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("month, who", [("03", "Ann"), ("01", "Cy")])
+def test_the_term_page_takes_exams_by_their_dates_and_not_their_names(exam, month, who):
+    assert mdcourse(exam, "exam", "final", *SMALL) == 0
+    set_rules(exam, f"lessons:\n  {EXAM}: {{due: 2020-02-01}}\n  final: {{due: 2020-{month}-01}}")
+    sit(exam, **{ANN: worked(exam, ANN), BO: worked(exam, BO), CY: paper(exam, CY)})
+    for student in IDS:
+        work = worked(exam, student, name="final") if student != ANN else paper(exam, student, "final")
+        hand_in(exam / "later", student, work, "final.ipynb")
+    grade(exam, lesson="final", source=exam / "later")
+    page = (exam / "class/term.html").read_text("utf-8")
+    assert re.findall(r"<td>(\w+) \w+</td><td>fell from 100% to 0%", page) == [who]
+
+
+def test_an_exam_is_exported_to_no_column_that_merely_has_its_name_in_it(exam, capsys):
+    sit(exam, **{ANN: worked(exam, ANN)})
+    for first, status in [("Exam 1", 1), ("Midterm", 3)]:
+        (exam / "sheet.csv").write_text(
+            f"Student,ID,Section,{first} (501),Midterm retake (502)\nPoints Possible,,,15,15\nAnn Lee,7,A,,\n"
+        )
+        assert mdcourse(exam, "export", EXAM, exam / "sheet.csv") == status
+    assert "Which column" in (said := capsys.readouterr()).err and "under “Midterm (501)”" in said.out
+
+
 def test_a_resit_has_another_model_and_one_in_the_wrong_slot_is_no_zero(exam):
     assert mdcourse(exam, "exam", "resit", *SMALL, "--only", *IDS) == 0
     first, second = (
