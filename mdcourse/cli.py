@@ -42,7 +42,7 @@ def _practice(arguments: argparse.Namespace, options: list[str]) -> int:
     _print(said)
     # Jupyter sets these in its terminals and kernels. A second server would be out of a hub user's reach.
     if os.environ.keys() & {"JUPYTER_SERVER_URL", "JPY_SESSION_NAME"} and not options:
-        print("Open it from JupyterLab's file browser.")
+        _print(f"In JupyterLab's file browser, look beside the lessons for {path.relative_to(folder)}.")
     elif not arguments.no_launch:
         return launch(folder, options, path)
     return 0

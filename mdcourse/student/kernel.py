@@ -1,6 +1,7 @@
 """What a student's kernel does beyond running cells. The build makes each set-up cell call `begin`."""
 
 import re
+from functools import partial
 from typing import Any
 
 from IPython import get_ipython
@@ -9,6 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from mdcourse.checking.verdicts import wrapped
 from mdcourse.prediction import ASKS, REVEALS, Guess
 from mdcourse.student import history
+from mdcourse.student.skipped import advise
 
 
 def begin() -> None:
@@ -19,6 +21,7 @@ def begin() -> None:
     history.current = history.History(shell.user_ns)
     guesses = Guesses(shell)
     shell.events.register("post_run_cell", history.current.after_cell)
+    shell.events.register("post_run_cell", partial(advise, history.current.folder))
     shell.events.register("pre_run_cell", guesses.before_cell)
     shell.events.register("post_run_cell", guesses.after_cell)
     _go_on_after_errors(getattr(shell.kernel, "shell_handlers", {}))

@@ -104,13 +104,14 @@ def write_practice(folder: Path, topic: str, seed: int | None, wants_solution: b
     own = [number for name, number in had if name == topic]
     if seed is None and wants_solution and not own:
         raise CourseError(
-            f"There is no practice on {topic} in {folder}. Say which problem you mean, with --seed."
+            f"You have had no practice on {topic} in {folder.resolve()}. For a problem, leave out --solution. "
+            "For the solution of one from elsewhere, give its --seed."
         )
     if seed is None:
         seed = own[-1] if wants_solution else fresh_seed(topic, had)
     name, problem = f"{topic}_{seed}", problem_of(topic, seed)
     path = folder / PRACTISED.with_name(name) / f"{name}{'_solution' * wants_solution}.ipynb"
-    said = f"“{problem.story.title}” is in {path}."
+    said = f"{'The worked solution of ' * wants_solution}“{problem.story.title}” is in {path}."
     if path.exists():
         return path, f"{said} It was there already, and is left as it is."
     if not wants_solution and any(problem_of(topic, other).key == problem.key for other in set(own) - {seed}):

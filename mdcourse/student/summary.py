@@ -136,7 +136,8 @@ def _show(standing: Standing, source: str, advice: str, use: str) -> None:
         states = [state for part, state in standing.states.items() if not part.is_written]
         score = f"{states.count(State.PASSED)} of {len(states)} exercises have an answer of the right form."
     if standing.written()[1] and State.UNSEEN not in standing.states.values():
-        score += " Written answers given: {} of {}, for your instructor to mark.".format(*standing.written())
+        marker = "you" if use == "practice" else "your instructor"
+        score += " Written answers given: {} of {}, for {} to mark.".format(*standing.written(), marker)
     left = [_line(part, state, use) for part, state in standing.left.items()]
     items = "".join(f"<li>{html.escape(line)}</li>" for line in left)
     page = (

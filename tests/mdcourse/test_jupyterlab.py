@@ -127,6 +127,23 @@ def test_a_student_derives_builds_and_draws_in_the_practical(tmp_path):
         expect(said.locator("img")).to_have_count(1)
 
 
+def test_a_download_holds_what_was_typed_since_the_last_save(tmp_path):
+    def from_the_menu():
+        page.get_by_role("menuitem", name="File", exact=True).click()
+
+    def from_the_file_browser():
+        page.locator(".jp-DirListing-item", has_text="00_start.ipynb").click(button="right")
+
+    with jupyter([sys.executable, "-m", "mdcourse", "start"], tmp_path) as server, browse(*server) as page:
+        wait_for_kernel(page)
+        for open_menu in (from_the_menu, from_the_file_browser):
+            run_over_first_answer(page, f"print('{open_menu.__name__}')")
+            open_menu()
+            with page.expect_download() as download:
+                page.locator(".lm-Menu").get_by_text("Download", exact=True).click()
+            assert open_menu.__name__ in download.value.path().read_text("utf-8")
+
+
 def test_the_validate_button_reports_unfinished_exercises(tmp_path):
     with jupyter([sys.executable, "-m", "mdcourse", "start"], tmp_path) as server, browse(*server) as page:
         wait_for_kernel(page)

@@ -113,6 +113,17 @@ def test_the_summary_is_never_about_another_problem_with_the_same_parts(student)
     assert "This is about lamps.ipynb, as saved" in said and "Ready" not in said
 
 
+def test_a_name_from_a_skipped_cell_is_traced_to_it_and_a_misspelt_one_is_not(student):
+    add(student, "skipped_value + 1")
+    student.notebook.cells[2:2] = [
+        new_code_cell("if True:\n    skipped_value = 1\ndef helper():\n    local_value = 2"),
+        new_code_cell("local_value", id="local"),
+    ]
+    student.save()
+    assert "Run All Above Selected Cell" in " ".join(student.run("setup", "own").split())
+    assert student.run("local") == "name 'local_value' is not defined"
+
+
 def test_a_written_answer_is_empty_and_says_how_to_give_it(student):
     question, answer = student.notebook.cells[-3:-1]
     assert question.source.endswith(HOW_TO_ANSWER) and answer.source == ""
