@@ -29,6 +29,7 @@ SECONDS = 5.0  # of processor time, for one call
 WATCHED_CALLS = 20
 # As in `while True: pass`, which on Python 3.11 never reaches a new line.
 JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
+MUTABLE = (np.ndarray, pd.DataFrame, pd.Series, set, dict, list)
 _libraries: set[str] = set()  # the files that are known to be neither the student's nor mdlib's
 
 
@@ -101,7 +102,8 @@ class Guarded:
         self._patience, self.breach = patience, ""
 
     def __call__(self, *arguments: Any) -> Any:
-        copies, name = [_fresh(value) for value in arguments], self._question.name
+        copies = [_fresh(value) if isinstance(value, MUTABLE) else value for value in arguments]
+        name = self._question.name
         self._watched -= 1
         try:
             got = self._watch(copies) if self._watched >= 0 else self._function(*copies)
@@ -213,11 +215,7 @@ class Guarded:
 def _fresh(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype != object:
         return value.copy()
-    return (
-        deepcopy(value)
-        if isinstance(value, np.ndarray | pd.DataFrame | pd.Series | set | dict | list)
-        else value
-    )
+    return deepcopy(value)
 
 
 def _is_same(given: Any, after: Any) -> bool:
