@@ -213,9 +213,7 @@ class Guarded:
 
 
 def _fresh(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return value.copy()
-    return deepcopy(value)
+    return value.copy() if isinstance(value, np.ndarray) and value.dtype != object else deepcopy(value)
 
 
 def _is_same(given: Any, after: Any) -> bool:

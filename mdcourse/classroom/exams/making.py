@@ -34,7 +34,7 @@ def make_exam(
     _refuse_name(folder, name)
     with with_class(folder.root, name), opened(folder, sandbox) as (decisions, read_term):
         exam = settled(asked, name, folder)
-        is_new = not exam.papers
+        is_relinked = bool(asked.resit_of and exam.papers)
         if sheet and roster:
             keep_roster(folder, roster, sheet.stem)
         term = read_term()
@@ -54,17 +54,7 @@ def make_exam(
         remarks.append("That roster is not the whole class, but all have a paper. For some only, use --only.")
     if newcomers and (due := term.rules.setting(name).due) and due < term.rules.now():
         remarks.append(f"Its deadline has passed, so a new paper scores 0 without an extension in {RULES}.")
-    if exam.resit_of:
-        remarks.append(
-            f"Each student's best score, in {exam.resit_of} and its resits, counts in their total."
-            + " It is optional, since you named nobody with --only." * (not exam.only)
-            + " It keeps its own topics, level and points."
-            * bool(asked.resit_of and not is_new and not newcomers)
-        )
-    elif exam.only:
-        remarks.append(
-            "The rest of the class is excused. It counts as one more lesson, unless you add --resit-of EXAM."
-        )
+    remarks += _how_it_counts(exam, is_relinked)
     n_new = f"{len(newcomers)} {'is' if len(newcomers) == 1 else 'are'} new"
     papers, problems = _counted(exam.papers, "paper"), _counted(exam.problems, "problem")
     say(
@@ -78,6 +68,17 @@ def make_exam(
         ]
     )
     return 0
+
+
+def _how_it_counts(exam: Exam, is_relinked: bool) -> list[str]:
+    remarks = {
+        f"Each student's best score, in {exam.resit_of} and its resits, counts in their total.": exam.resit_of,
+        "It is optional, since you named nobody with --only.": exam.resit_of and not exam.only,
+        "It was made already, so it keeps its topics, level and points.": is_relinked,
+        "The rest of the class is excused.": exam.only,
+        "It counts as one more lesson, unless you add --resit-of EXAM.": exam.only and not exam.resit_of,
+    }
+    return [remark for remark, applies in remarks.items() if applies]
 
 
 def _counted(things: Sized, word: str) -> str:
@@ -97,7 +98,8 @@ def _newcomers(exam: Exam, name: str, named: set[str], term: Term) -> tuple[list
     if not (enrolled := [student for student in term.students if student.is_enrolled]):
         raise CourseError(f"{term.folder.given} has no roster. Give the class list with --roster FILE.")
     newcomers, remarks, serials = [], [], {paper.serial for paper in exam.papers.values()}
-    for own in (own for own in enrolled if own.id not in exam.papers | exam.swaps and exam.is_for(own.id)):
+    served = {*exam.papers, *exam.swaps}
+    for own in (own for own in enrolled if own.id not in served and exam.is_for(own.id)):
         held = serials.intersection(serials_in([up for up in own.uploads if up.lesson == name], term.folder))
         if held and own.id not in named:
             swap = command(term.folder, "exam", name, "--paper", own.id, min(held))
