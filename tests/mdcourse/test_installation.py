@@ -69,7 +69,7 @@ def test_binder_opens_on_the_start_lesson(home):
             notebook(page).locator(".jp-Cell").nth(FIRST_ANSWER),
             f"!{home}/.venv/bin/mdcourse practice em",
         )
-        expect(notebook(page).get_by_text("Open it from JupyterLab's file browser")).to_have_count(1)
+        expect(notebook(page).get_by_text("look beside the lessons for practice/em_")).to_have_count(1)
         assert any(home.glob("my-course/practice/em_*/*.ipynb"))
 
 
