@@ -14,9 +14,8 @@ class Total:
     rows: list[Standing]  # one for each graded lesson
     counted: list[Standing] = field(default_factory=list)
     percent: float | None = None
-    best: dict[str, Standing] = field(
-        default_factory=dict
-    )  # by each lesson with weight: its row, or a resit's
+    # By each lesson with weight: its row, or a resit's.
+    best: dict[str, Standing] = field(default_factory=dict)
 
     @cached_property
     def shares(self) -> dict[Standing, float | None]:
